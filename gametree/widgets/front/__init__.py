@@ -57,7 +57,7 @@ def dark_style(within: str) -> str:
 def style() -> str:
     """Return the style sheet, with the colours of the light theme."""
     colours = "".join(f"--gt-{name}:{light};" for name, (light, _) in PALETTE.items())
-    return f".gt-widget{{{colours}}}{source('style.css')}"
+    return f".gt-widget{{{colours}}}{source('style.css', 'play.css')}"
 
 
 def own_style(given: Style, within: str) -> str:
