@@ -24,6 +24,20 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
+# Colab drops what a widget sends while the kernel is idle. So does every page of these tests.
+AS_COLAB = """() => {
+    const { kernel } = jupyterapp.shell.currentWidget.sessionContext.session;
+    const handle = kernel._handleMessage.bind(kernel), requests = new Set();
+    window.dropped = [];
+    kernel._handleMessage = async (message) => {
+        const { header, parent_header: { msg_id: request }, content } = message;
+        if (content.execution_state === "busy") requests.add(request);
+        if (content.execution_state === "idle") requests.delete(request);
+        if (header.msg_type.startsWith("comm_") && message.channel === "iopub" && !requests.size) {
+            dropped.push(content.data);
+        } else await handle(message);
+    };
+}"""
 expect.set_options(timeout=30_000)
 
 
@@ -97,6 +111,7 @@ class Lab:
             }""",
             timeout=PATIENCE,
         )
+        page.evaluate(AS_COLAB)
         return page
 
     def write(self, *cells):
@@ -111,6 +126,18 @@ class Lab:
         page = self.write(*cells)
         self.command(page, "notebook:run-all-cells")
         return page
+
+    def rerun(self, page, code):
+        """Run other code in the first cell of a page."""
+        page.evaluate(
+            """(code) => {
+                const notebook = jupyterapp.shell.currentWidget.content;
+                notebook.activeCellIndex = 0;
+                notebook.activeCell.model.sharedModel.setSource(code);
+            }""",
+            code,
+        )
+        self.command(page, "notebook:run-cell")
 
 
 @contextmanager

@@ -28,7 +28,7 @@ class Widget(ipywidgets.VBox):  # type: ignore[misc]
     """A column of controls and pictures, with a still picture for readers who have no kernel."""
 
     def __init__(self, *rows: Any) -> None:
-        self._presence = _Presence(layout={"display": "none"})
+        self._presence = _Presence()
         self._presence.still = f"gt-still-{self._presence.model_id}"
         super().__init__([self._presence, *rows])
         self.add_class("gt-widget")
@@ -58,11 +58,31 @@ class Widget(ipywidgets.VBox):  # type: ignore[misc]
 
 
 class _Presence(anywidget.AnyWidget):  # type: ignore[misc]
-    """An invisible widget that loads the style sheet and hides the still picture."""
+    """An invisible widget that loads the style sheet, hides the still picture and keeps time."""
 
     _esm = front.source("presence.js")
     style = traitlets.Unicode(front.style() + front.dark_style(front.DARK_THEMES)).tag(sync=True)
     still = traitlets.Unicode().tag(sync=True)
+    alarm = traitlets.Dict().tag(sync=True)
+
+    def __init__(self) -> None:
+        super().__init__(layout={"display": "none"})
+        self._waiting: dict[int, Callable[[], object]] = {}
+        self.on_msg(lambda _, message, __: self.ring(message["ticket"]))
+
+    def later(self, seconds: float, action: Callable[[], object]) -> None:
+        """Have the browser ask for `action` after `seconds`, in place of any that is waiting.
+
+        A timer in the kernel would not do: Colab drops what a kernel sends without being asked.
+        """
+        ticket = self.alarm.get("ticket", 0) + 1
+        self._waiting = {ticket: action}
+        self.alarm = {"ticket": ticket, "seconds": seconds}
+
+    def ring(self, ticket: int) -> None:
+        """Run the waiting action once, however many views of the widget ask for it."""
+        if action := self._waiting.pop(ticket, None):
+            action()
 
 
 class SceneView(anywidget.AnyWidget):  # type: ignore[misc]

@@ -1,8 +1,8 @@
 """Run slow work so that it can be stopped, and Pause works while the computer is thinking.
 
 A job is a generator. It yields either a number of seconds to wait, or a slow function, and it is
-then sent that function's result. A job that a click starts runs on the notebook's event loop, with
-each slow function in a thread. Without threads the function blocks the loop, but a waiting click
+then sent that function's result. A job that a click starts goes on whenever the browser asks, with
+each slow function in a thread. Without threads the function blocks the kernel, but a waiting click
 is handled before the job gets the result. A job that a method call starts runs to its end at once.
 """
 
@@ -17,7 +17,7 @@ from typing import Any
 from gametree import runners
 from gametree.engine.clock import Clock, OutOfTime
 
-CLICK_SECONDS = 0.1  # for the loop to send a picture, or to serve a waiting click
+WAIT_SECONDS = 0.1  # for a result, before the kernel turns to any waiting click
 STOP_SECONDS = 0.5  # for a stopped thread to end
 
 Job = Generator[float | Callable[["Stopper"], Any], Any, None]
@@ -96,42 +96,42 @@ def _attempt(job: Job, work: Callable[[Stopper], Any], stopper: Stopper) -> Call
 
 
 class Background:
-    """A job that runs on the event loop. Each of its steps is called through `guard`."""
+    """A job that runs between clicks. `later(seconds, action)` has the browser ask for a step."""
 
-    def __init__(self, job: Job, guard: Callable[[Callable[[], object]], object]) -> None:
-        self._job, self._guard, self._loop = job, guard, asyncio.get_running_loop()
-        self._stopper = Stopper()
+    def __init__(self, job: Job, later: Callable[[float, Callable[[], None]], None]) -> None:
+        self._job, self._later, self._stopper = job, later, Stopper()
+        self._resume: Callable[[], Any] = partial(job.send, None)
         self._thread: Thread | None = None
-
-    def start(self) -> None:
-        self._advance(partial(self._job.send, None))
 
     def stop(self) -> None:
         self._stopper.stop()
         if self._thread:
             self._thread.join(STOP_SECONDS)
 
-    def _advance(self, resume: Callable[[], Any]) -> None:
+    def advance(self) -> None:
+        """Run the job to its next step, unless its thread is still at work."""
         if self._stopper.is_stopped:
             return
+        if self._thread:
+            self._thread.join(WAIT_SECONDS)
+            if self._thread.is_alive():
+                return self._later(0, self.advance)
         with suppress(StopIteration):
-            step = resume()
+            step = self._resume()
+            self._resume = partial(self._job.send, None)
             if not callable(step):
-                self._later(step, partial(self._job.send, None))
+                self._later(step, self.advance)
             elif has_threads():
-                self._thread = Thread(target=self._in_thread, args=(step,), daemon=True)
+                self._thread = Thread(target=self._work, args=(step,), daemon=True)
                 self._thread.start()
+                self._later(0, self.advance)
             else:
-                self._loop.call_later(CLICK_SECONDS, self._on_loop, step)
+                self._later(0, partial(self._work_here, step))
 
-    def _later(self, seconds: float, resume: Callable[[], Any]) -> None:
-        self._loop.call_later(seconds, self._guard, partial(self._advance, resume))
+    def _work(self, work: Callable[[Stopper], Any]) -> None:
+        self._resume = _attempt(self._job, work, self._stopper)
 
-    def _in_thread(self, work: Callable[[Stopper], Any]) -> None:
-        resume = _attempt(self._job, work, self._stopper)
-        with suppress(RuntimeError):  # the kernel has shut down
-            self._loop.call_soon_threadsafe(self._later, 0, resume)
-
-    def _on_loop(self, work: Callable[[Stopper], Any]) -> None:
+    def _work_here(self, work: Callable[[Stopper], Any]) -> None:
         if not self._stopper.is_stopped:
-            self._later(CLICK_SECONDS, _attempt(self._job, work, self._stopper))
+            self._work(work)
+            self._later(0, self.advance)

@@ -116,9 +116,11 @@ def test_a_style_plays_as_choose_move_does(style):
         assert players.move_of(style, position, 30, seed, [], Stopper()) == expected
 
 
-async def until(is_so):
+async def until(game, is_so):
+    """Ask for the game's next step, as its browser would, until `is_so()`."""
     async with asyncio.timeout(60):
         while not is_so():
+            game._presence.ring(game._presence.alarm["ticket"])
             await asyncio.sleep(0.01)
 
 
@@ -143,7 +145,7 @@ def test_pause_ends_a_long_think(player):
         assert game.sentence == "White is thinking…" and "Play c3" not in names(game)
         click(game, "Pause")
         assert "Let White move" in names(game) and "Play c3" in names(game)
-        await until(lambda: not thread.is_alive())
+        await until(game, lambda: not thread.is_alive())
         await asyncio.sleep(0.05)
         assert (game.moves, game.sentence) == (("d3",), "Black played d3. White to move.")
 
@@ -164,11 +166,11 @@ def test_with_no_threads_a_pause_during_a_think_stops_that_move(monkeypatch):
 
         monkeypatch.setattr(widget, "move_of", think)
         said, game = [], gt.play(Nim([1, 1, 1]), x="first", o="random")
-        await until(lambda: "Let O move" in names(game))
-        await asyncio.sleep(0.25)
+        await until(game, lambda: "Let O move" in names(game))
+        game._presence.ring(game._presence.alarm["ticket"])
         assert len(game.moves) == 1 and "has to wait" in said[1]
         click(game, "Let O move")
-        await until(lambda: "losing position from the start" in game.sentence)
+        await until(game, lambda: "losing position from the start" in game.sentence)
 
     in_a_notebook(cell)
 

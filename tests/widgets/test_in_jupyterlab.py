@@ -53,15 +53,7 @@ def rerun(lab, one_page):
     """Run code in the one cell of a page that the tests share."""
 
     def run(code, says):
-        one_page.evaluate(
-            """(code) => {
-                const notebook = jupyterapp.shell.currentWidget.content;
-                notebook.activeCellIndex = 0;
-                notebook.activeCell.model.sharedModel.setSource(code);
-            }""",
-            SETUP + code,  # an earlier test may have restarted the kernel
-        )
-        lab.command(one_page, "notebook:run-cell")
+        lab.rerun(one_page, SETUP + code)  # an earlier test may have restarted the kernel
         expect(sentence := one_page.locator(".gt-sentence")).to_contain_text(says)
         expect(one_page.locator(".gt-scene svg")).to_be_visible()
         return one_page, sentence

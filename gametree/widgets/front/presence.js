@@ -15,7 +15,15 @@ export default {
       el.classList.add("gt-dead");
       stop();
     }, 300);
-    const stop = () => { clearInterval(watch); rule.remove(); document.removeEventListener("click", once, true); };
+    let timer;
+    const setAlarm = () => {
+      const { ticket, seconds } = model.get("alarm");
+      clearTimeout(timer);
+      if (ticket) timer = setTimeout(() => model.send({ ticket }), 1000 * seconds);
+    };
+    model.on("change:alarm", setAlarm);
+    setAlarm();
+    const stop = () => { clearTimeout(timer); clearInterval(watch); rule.remove(); document.removeEventListener("click", once, true); };
     return stop;
   },
 };

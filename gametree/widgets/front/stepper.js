@@ -48,7 +48,6 @@ function mountStepper(parent, about, fetchView, signal, keyboard) {
     if (view.question && isInUse) guess.focus({ preventScroll: true });
     else if (wasAnswering) takeFocus();
     if (view.question || view.index === about.last) setPlaying(false);
-    play.textContent = playing || view.playing ? "Pause" : "Play";
   }
 
   function setPlaying(on) {
@@ -77,7 +76,7 @@ function mountStepper(parent, about, fetchView, signal, keyboard) {
     forward: () => go(() => view.forward[pace.value]),
     over: () => go(() => view.over),
     play() {
-      if (playing || view?.playing) return go(() => view.index);
+      if (playing) return go(() => view.index);
       inTurn(async () => {
         if (view.index === about.last) await visit(0);
         setPlaying(true);
@@ -143,7 +142,7 @@ function mountStepper(parent, about, fetchView, signal, keyboard) {
   if (keyboard) go(() => 0); // a page: nothing else will show its first step, or wants its keys
 
   // Shows a step that the kernel has gone to by itself.
-  return (next) => { setPlaying(false); pace.value = next.pace; show(next); };
+  return (next) => { pace.value = next.pace; show(next); setPlaying(next.playing); };
 }
 
 function labelled(parent, name, control) {

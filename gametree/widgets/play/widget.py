@@ -314,14 +314,17 @@ class PlayWidget(Widget):
         """Replace the current job. A click's job runs in the background, and any other at once."""
         self._stop()
         if self._is_click and has_loop():
-            self._background = Background(job, self._run_click)
-            self._background.start()
+            self._background = Background(job, self._later_as_click)
+            self._background.advance()
             return
         try:
             self._run_blocking(run_now, job)
         except BaseException:
             self._recover(self._record.describe())
             raise
+
+    def _later_as_click(self, seconds: float, action: Callable[[], None]) -> None:
+        self._presence.later(seconds, partial(self._run_click, action))
 
     def _stop(self) -> None:
         if self._background:

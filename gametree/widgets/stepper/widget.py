@@ -1,6 +1,5 @@
 """`step_through`: a search, one line or one node at a time."""
 
-import asyncio
 from collections.abc import Callable, Iterable
 from os import PathLike
 from typing import Any
@@ -18,11 +17,10 @@ from gametree.tree import GameTree
 from gametree.widgets import front
 from gametree.widgets.answers import is_right_answer
 from gametree.widgets.base import Widget
+from gametree.widgets.jobs import has_loop
 from gametree.widgets.stepper import export
 from gametree.widgets.stepper.frames import VERDICTS, Frames, browser_settings, browser_view
 from gametree.widgets.stepper.replay import frames_of
-
-SECONDS_A_STEP = 0.8  # for play(). The Play button has its own choice of speeds
 
 
 def step_through(
@@ -87,7 +85,6 @@ class Stepper(Widget):
 
     def __init__(self, replay: Frames, title: str = "", pace: str | None = None) -> None:
         self._replay, self._title, self._style = replay, title, style_of()
-        self._timer: asyncio.TimerHandle | None = None
         self._pace = self._require_pace(next(iter(replay.stops)) if pace is None else pace)
         self._controls = _Controls(about=browser_settings(replay, title, self._pace))
         self._controls.on_msg(lambda _, request, __: self._on_request(**request))
@@ -106,9 +103,7 @@ class Stepper(Widget):
 
     @step.setter
     def step(self, index: int) -> None:
-        index = require_whole_number("step", index, 0, self.last_step)
-        self._stop_timer()
-        self._show(index)
+        self._show(require_whole_number("step", index, 0, self.last_step))
 
     @property
     def last_step(self) -> int:
@@ -177,21 +172,19 @@ class Stepper(Widget):
         return right
 
     def play(self) -> None:
-        """Go forward on a timer, until the last step or a question. From the end, start again.
+        """Press Play: go forward at the chosen speed, until the last step or a question.
+
+        From the end, start again. The stepper plays only while a notebook shows it.
 
         Raises:
             RuntimeError: If no notebook is running.
         """
-        try:
-            loop = asyncio.get_running_loop()
-        except RuntimeError:
-            raise RuntimeError("play() needs a running notebook. Use forward() here.") from None
-        self._stop_timer()
-        self._timer = loop.call_later(SECONDS_A_STEP, self._tick)
-        self._show(self.step % max(self.last_step, 1))
+        if not has_loop():
+            raise RuntimeError("play() needs a running notebook. Use forward() here.")
+        self._show(self.step % max(self.last_step, 1), playing=True)
 
     def pause(self) -> None:
-        """Stop the timer that `play` started."""
+        """Stop playing."""
         self.step = self.step
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -237,29 +230,19 @@ class Stepper(Widget):
             raise ValueError(f"pace must be {' or '.join(map(repr, paces))}, but it is {pace!r}.")
         return pace
 
-    def _stop_timer(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-        self._timer = None
-
-    def _tick(self) -> None:
-        self.forward()
-        if self.step < self.last_step and not self._replay.asked(self.step):
-            self.play()
-
     def _on_request(self, index: int, pace: str, verdict: str, ticket: str = "") -> None:
         """Show the step that the browser asks for. It waits for `ticket` to come back."""
-        self._stop_timer()
         self._pace = pace
         self._show(index, verdict, ticket)
 
-    def _show(self, index: int, verdict: str = "", ticket: str = "") -> None:
+    def _show(self, index: int, verdict: str = "", ticket: str = "", playing: bool = False) -> None:
         view = browser_view(self._replay, index, self._style)
         sentence = view["sentences"].get(self.pace, view["sentence"])
         self._controls.view = view | {
             "index": index,
             "pace": self.pace,
             "sentence": VERDICTS.get(verdict, "") + sentence,
-            "playing": bool(self._timer),
+            "playing": playing,
+            "number": self._controls.view.get("number", 0) + 1,  # an equal view would not be sent
             "ticket": ticket,
         }
