@@ -106,6 +106,14 @@ def test_a_game_can_be_replayed(home, browser):
     )
     assert errors == serious_findings(page, "main") == []
 
+    # On a small screen, all the columns and the whole replay are in view together.
+    for width, height in ((1024, 768), (1093, 500)):
+        page.set_viewport_size({"width": width, "height": height})
+        page.get_by_role("button", name="Student A").click()
+        for part in ("#viewer", ".ranking tr:first-child", ".chosen"):
+            expect(page.locator(part)).to_be_in_viewport(ratio=0.999)
+        assert page.get_by_role("button", name="Student A").bounding_box()["height"] < 30
+
 
 @pytest.mark.parametrize("size, opponents, each", [(100, 10, 10), (8, 3, 3), (7, 3, 4), (5, 10, 4)])
 def test_all_meet_as_many_opponents(size, opponents, each):
