@@ -3,32 +3,68 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from html import escape
-from math import inf
+from math import floor, isfinite, log10
+from numbers import Rational
 from typing import Any
 
 from gametree.backup import SEATS
-from gametree.node import Node
+from gametree.node import Node, same_value
 from gametree.position import CHANCE, Move, Position, X
 
 REFRESH_SECONDS = 0.25  # how often a line of progress is written again
+ASCII = str.maketrans({"−": "-", "∞": "inf", "≈": "~"})
 
 
 def number(value: Any, *, plain: bool = False) -> str:
-    """Format a value or a tuple of payoffs, with the signs − and ∞, or in ASCII if `plain`."""
+    """Format a value or a tuple of payoffs, with the signs −, ∞ and ≈, or in ASCII if `plain`.
+
+    The text is exact, or else it begins with ≈.
+    """
     if isinstance(value, tuple):
         return f"({', '.join(number(payoff, plain=plain) for payoff in value)})"
-    if value in (inf, -inf):
-        text = "inf" if value > 0 else "-inf"
-    elif value == value and abs(value) < 1e15 and value == int(value):
-        text = str(int(value))
-    elif isinstance(value, float) and abs(value) < 1e-13:  # probably a rounding error
-        text = "~0" if plain else "≈0"
-    else:
-        text = f"{float(value):.6g}"
-        if isinstance(value, Fraction) and Fraction(text) != value:
-            exact = f"{value.numerator}/{value.denominator}" if value.denominator < 1e6 else ""
-            text = exact if 0 < len(exact) < 12 else f"{'~' if plain else '≈'}{float(value):.4g}"
-    return text if plain else text.replace("-", "−").replace("inf", "∞")
+    text = rounded(value, 6)
+    if "≈" in text and isinstance(value, Fraction):
+        is_short = value.denominator < 1e6 and abs(value) < 1e11 and len(str(value)) < 12
+        text = str(value).replace("-", "−") if is_short else rounded(value, 4)
+    return text.translate(ASCII) if plain else text
+
+
+def game_value(position: Position, value: Any, *, plain: bool = False) -> str:
+    """Format a value in the game of `position`.
+
+    A textbook tree is worked by hand, so it keeps its fractions. Any other game has short decimals,
+    which are easier to compare.
+    """
+    text = number(value)
+    if ("/" in text or "≈" in text) and not position.look().is_textbook:
+        text = rounded(value, 3)
+    return text.translate(ASCII) if plain else text
+
+
+def rounded(value: Any, digits: int) -> str:
+    """Format a decimal with up to `digits` significant digits, and with ≈ if that changes it."""
+    if not isfinite(value):
+        return str(float(value)).replace("-", "−").replace("inf", "∞")
+    if isinstance(value, float) and abs(value) < 1e-13:  # probably a rounding error
+        return "≈0" if value else "0"
+    text = f"{round_to(value, digits) or 0:.{15 if abs(value) < 1e15 else digits}g}"
+    is_exact = same_value(Fraction(text), value if isinstance(value, Rational) else float(value))
+    return ("" if is_exact else "≈") + text.replace("-", "−")
+
+
+def round_to(value: Any, digits: int) -> float:
+    """Round `value` to `digits` significant digits, but never round its whole part."""
+    if not float(value) or not isfinite(value):
+        return float(value)
+    return round(float(value), max(0, digits - 1 - floor(log10(abs(value)))))
+
+
+def percent(share: float) -> str:
+    """Format a share as the nearest whole percentage, but as 0% or 100% only if it is that."""
+    text = f"{share:.0%}"
+    return (
+        text if same_value(share, round(share)) else {"0%": "<1%", "100%": ">99%"}.get(text, text)
+    )
 
 
 def two_decimals(value: float) -> str:

@@ -14,7 +14,7 @@ from gametree.games.lettering import free_letters
 from gametree.node import Node
 from gametree.position import Move, Position
 from gametree.tree import is_scored
-from gametree.wording import count, number
+from gametree.wording import count, game_value
 
 Path = tuple[Move, ...]
 EdgeLabels = bool | str | Iterable[object] | Mapping[Any, object] | None
@@ -175,8 +175,8 @@ class Intervals:
         """Return a badge of the form "[low, high]", or None for a leaf."""
         if is_scored(node):
             return None  # a leaf has its value
-        low, high = self._range(node)
-        return Badge(f"[{number(low)}, {number(high)}]", "interval")
+        low, high = (game_value(node.position, end) for end in self._range(node))
+        return Badge(f"[{low}, {high}]", "interval")
 
     def _range(self, node: Node) -> Range:
         """Return the lowest and the highest value that `node` can still have."""

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from gametree.draw.number_text import tally_text, value_text
 from gametree.draw.scene import Rect, Shape, Text, shorten, text_width
 from gametree.node import Node
-from gametree.wording import move_name, number
+from gametree.wording import game_value, move_name
 
 VALUE_SIZE, COMPACT_SIZE = 17, 15
 
@@ -34,7 +34,7 @@ def value_badge(node: Node) -> Badge | None:
     if reading == "move":
         text = f"plays {move_name(node.position, node.subtree.choice)}"
     elif node.value is not None and reading == "as returned":
-        text = number(node.value)
+        text = game_value(node.position, node.value)
     elif node.value is not None:
         star = "*" if reading == "turned" else ""
         return Badge(value_text(node) + star, "estimate" if node.estimated else "exact")

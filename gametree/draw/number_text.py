@@ -1,12 +1,12 @@
 """How a picture writes values and counts. `wording.number` formats the numbers themselves."""
 
 from collections.abc import Iterable
-from math import floor, isfinite, log10
+from decimal import Decimal
 from typing import Any
 
 from gametree.node import Node, same_value
 from gametree.position import CHANCE
-from gametree.wording import number
+from gametree.wording import game_value, number, round_to, rounded
 
 SIGNS = {"=": "", "<=": "≤ ", ">=": "≥ ", "?": ""}
 MIN_DIGITS, MAX_DIGITS = 2, 15  # significant digits of a rounded estimate
@@ -16,7 +16,7 @@ def value_text(node: Node) -> str:
     """Return a node's value with its bound: "3", "≤ 3", "≥ 3", or "3?" if it is not proved."""
     if node.value is None:
         return "unknown"
-    text = SIGNS[node.bound] + number(node.value)
+    text = SIGNS[node.bound] + game_value(node.position, node.value)
     return f"{text}?" if node.bound == "?" else text
 
 
@@ -24,22 +24,24 @@ def plain_value_text(node: Node) -> str:
     """Return a node's value in ASCII, or what its call returned if that was not a value."""
     if node.value is None or node.subtree.reading in ("move", "as returned"):
         return f"returned {node.returned}" if node.returned else "?"
-    value = number(node.value, plain=True)
+    value = game_value(node.position, node.value, plain=True)
     return {"=": value, "?": f"{value}?"}.get(node.bound, f"{node.bound} {value}")
 
 
 def tally_text(node: Node) -> str:
     """Return a Monte Carlo node's total score and its number of visits, as in "2.5/7"."""
-    return f"{number(round(float(node.subtree.total), 2))}/{node.visits}"
+    total = round(float(node.subtree.total), 2)
+    return f"{'' if same_value(total, node.subtree.total) else '≈'}{number(total)}/{node.visits}"
 
 
 def abbreviated_count(nodes: int) -> str:
-    """Return a count in a few characters: "9,999", "549k", "12M" or "1e12"."""
-    if nodes < 10_000:
-        return f"{nodes:,}"
+    """Return a count in a few characters: "549,945", "≈12.3M" or "≈1.2e12"."""
     if nodes < 1_000_000:
-        return f"{nodes // 1000}k"
-    return f"{nodes // 10**6}M" if nodes < 10**9 else f"1e{len(str(nodes)) - 1}"
+        return f"{nodes:,}"
+    if nodes < 1_000_000_000:
+        return f"{rounded(nodes / 1_000_000, 3)}M"
+    text = f"{Decimal(nodes):.1e}".replace("+", "")  # a count can be too large for a float
+    return text if Decimal(text) == nodes else f"≈{text}"
 
 
 def digits_for(nodes: Iterable[Node]) -> int:
@@ -53,7 +55,7 @@ def digits_for(nodes: Iterable[Node]) -> int:
     enough = (
         digits
         for digits in range(MIN_DIGITS, MAX_DIGITS)
-        if all(_rounded(best, digits) != _rounded(other, digits) for best, other in pairs)
+        if all(round_to(best, digits) != round_to(other, digits) for best, other in pairs)
     )
     return next(enough, MAX_DIGITS)
 
@@ -63,18 +65,5 @@ def rounded_text(value: Any, digits: int) -> str:
 
     The exact value is returned instead if it takes no more characters.
     """
-    full, rounded = number(value), _rounded(value, digits)
-    if same_value(value, 0) or abs(value) >= 1e15:
-        return full
-    text = f"{rounded:.15g}".replace("-", "−")  # `number` would keep only six digits
-    if not same_value(rounded, value):
-        text = f"≈{text}"
-    is_exact = "/" in full or ("≈" not in full and float(full.replace("−", "-")) == value)
-    return full if is_exact and len(full) <= len(text) else text
-
-
-def _rounded(value: Any, digits: int) -> Any:
-    """Round `value` to `digits` significant digits, but never round its whole part."""
-    if not value or abs(value) >= 1e15 or not isfinite(value):
-        return value
-    return round(float(value), max(0, digits - 1 - floor(log10(abs(value)))))
+    full, text = number(value), rounded(value, digits)
+    return full if "≈" not in full and len(full) <= len(text) else text

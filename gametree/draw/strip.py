@@ -10,7 +10,7 @@ from gametree.draw.layout import PAD
 from gametree.draw.scene import Line, Placed, Rect, Scene, Text, shorten
 from gametree.node import Node, same_value
 from gametree.position import CHANCE
-from gametree.wording import branch_name, number, side
+from gametree.wording import branch_name, game_value, side
 
 GAP, BOARD_HEIGHT, MIN_SLOT = 20, 48, 56
 
@@ -40,7 +40,7 @@ def append_line(
     sprite, tallest = cards[leaf].sprite, max(card.sprite.height for card in cards.values())
     scale = max(sprite.smallest, min(sprite.largest, BOARD_HEIGHT / tallest))
     scale = sprite.smallest if cards[leaf].look.surface == "text" else scale
-    captions = {node: f"true {number(value)}" for node, value in truths.items()}
+    captions = {n: f"true {game_value(n.position, value)}" for n, value in truths.items()}
     captions |= {
         n: state(n.position) for n in beyond if not (cards[n].mover or cards[n].is_textbook)
     }
@@ -114,8 +114,9 @@ def turning_point(truths: Mapping[Node, float]) -> tuple[Node | None, str]:
     before, move = turn.parent.position, f"move {turn.depth} ({branch_name(turn)})"
     cause = "by chance" if before.player == CHANCE else f"a mistake by {side(before)}"
     when = f"at {move}, {cause}" if turn.parent in truths else f"by {move}"
-    text = f"On this line the true value goes from {number(values[0])} to {number(truths[turn])}"
-    later = "" if same_value(values[-1], truths[turn]) else f" Later it is {number(values[-1])}."
+    first, then, last = (game_value(before, v) for v in (values[0], truths[turn], values[-1]))
+    text = f"On this line the true value goes from {first} to {then}"
+    later = "" if same_value(values[-1], truths[turn]) else f" Later it is {last}."
     return turn, f"{text} {when}.{later}"
 
 

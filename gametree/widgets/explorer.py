@@ -29,7 +29,7 @@ from gametree.widgets.base import (
     some_of,
 )
 from gametree.widgets.front import Target, board_target
-from gametree.wording import branch_name, count, move_name, number, way_to
+from gametree.wording import branch_name, count, game_value, move_name, number, way_to
 
 ROOM = Room(height=470, tallest=470)
 
@@ -216,7 +216,7 @@ class Explorer(Widget):
             skipped = some_of([move_name(node.position, move) for move in node.pruned], joint="and")
             skipped = skipped and f" Never searched: {skipped}."
             return f"{text} Alpha-beta learns only that the {kind} is {bound}.{skipped}"
-        text += f" The {kind} is {number(node.value)}."
+        text += f" The {kind} is {game_value(node.position, node.value)}."
         if node.position.player == CHANCE and node.children:
             return f"{text} That is the average of the outcomes, weighted by their probabilities."
         best = [*map(branch_name, best_children(node))]
@@ -242,7 +242,8 @@ def _with_leaf_changed(leaf: Node, text: str) -> TextbookTree:
         raise ValueError(f"A leaf needs {needs}.")
     if not all(map(isfinite, answer.numbers)) and CHANCE in [n.position.player for n in path[:-1]]:
         raise ValueError("A chance node cannot average an infinite leaf.")
-    if text != number(turn.value, plain=True):  # the box may show a rounded value
+    # The box may show a rounded value.
+    if text.replace("~", "") != number(turn.value, plain=True).replace("~", ""):
         turn = turn._replace(value=answer.numbers if amount else answer.numbers[0])
     for parent, child in zip(path[-2::-1], path[::-1], strict=False):
         below = [*parent.position.spec.children]

@@ -288,7 +288,7 @@ def test_a_run_of_rolls_is_told_in_one_sentence():
 def test_an_average_is_not_called_a_result():
     game = gt.play(Pig.parse("16 12 pot=4 left=1"), o="human")
     game.show_values()
-    assert "roll</th><td>−2/3 on average" in shown(game) and "hold</th><td>a tie" in shown(game)
+    assert "roll</th><td>≈−0.667 on average" in shown(game) and "hold</th><td>a tie" in shown(game)
     game = gt.play(TextbookTree("MAX[2, CHANCE[-10, 16]]"))
     game.show_values()
     assert shown(game).index("3 on average") < shown(game).index("value 2")
@@ -307,7 +307,7 @@ def test_the_explorer_and_the_heuristics_know_that_nobody_chooses_an_outcome():
     position = Pig.parse("16 12 pot=4 left=1")
     walk = gt.explore(position)
     walk.down("roll")
-    assert "−2/3. That is the average" in shown(walk)
+    assert "≈−0.667. That is the average" in shown(walk)
     assert "average −2/3" in gt.compare_heuristics(position.after("roll")).sentence
     timid = gt.compare_heuristics(position, lambda board: -board.is_over(), depth=1)
     assert "hold has the true value 0, but another move has −2/3" in timid.sentence

@@ -8,7 +8,7 @@ from gametree.draw import position_picture
 from gametree.draw.cards import look_of
 from gametree.draw.scene import Circle, Line, Rect, Scene, Shape, Text, shorten, text_width
 from gametree.position import Move, Position
-from gametree.wording import move_name, side
+from gametree.wording import move_name, percent, side
 
 # The sizes in the chart, in pixels.
 FONT = 15
@@ -48,7 +48,9 @@ def chart(names: list[str], panels: dict[str, list[Share]]) -> Scene:
     scene.items.append(Text(scene.width / 2, bottom + 42, note, 13, "muted"))
     scene.alt = " ".join(
         f"{title}: "
-        + ", ".join(f"{name} {share.value:.0%}" for name, share in zip(labels, shares, strict=True))
+        + ", ".join(
+            f"{name} {percent(share.value)}" for name, share in zip(labels, shares, strict=True)
+        )
         + "."
         for title, shares in panels.items()
     )

@@ -22,7 +22,7 @@ from gametree.files import write_whole
 from gametree.games.base import signum
 from gametree.games.lines import LineGame
 from gametree.position import Move, Position
-from gametree.wording import count
+from gametree.wording import count, percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -293,8 +293,8 @@ class Results:
         table = []
         for name, score, *counts, perfect in self.standings:
             _, low, high = wilson_interval(score, self.games_each)
-            shares = f"{score:.0%}", f"{low:.0%} to {high:.0%}"
-            last = "-" if perfect is None else f"{perfect:.0%}"
+            shares = percent(score), f"{percent(low)} to {percent(high)}"
+            last = "-" if perfect is None else percent(perfect)
             table.append((printable(name), self.kinds[name], *shares, *map(str, counts), last))
         return table
 

@@ -9,7 +9,7 @@ from gametree.engine.analysis import Decided, ExpectedValue, MoveValue, Unsearch
 from gametree.position import CHANCE, Move, O, Position, X, sign
 from gametree.widgets.analysis import Analyst, Values, best_first, has_chance
 from gametree.widgets.jobs import Stopper
-from gametree.wording import count, move_name, number
+from gametree.wording import count, game_value, move_name, number, rounded
 
 REVIEW_SECONDS = 3  # the least time allowed for finding the move that lost
 CHANCE_SENTENCE = (
@@ -23,9 +23,9 @@ def value_in_words(position: Position, worth: MoveValue) -> str:
     if isinstance(worth, Unsearched):
         return "no time to search"
     if not worth.proved:
-        return f"estimate {_rounded(worth)}"
+        return f"estimate {_short(position, worth)}"
     if isinstance(worth, ExpectedValue):
-        return f"{number(worth.value)} on average"
+        return f"{_short(position, worth)} on average"
     if position.look().is_textbook:
         return f"{'value' if worth.exact else 'estimate'} {number(worth.value)}"
     if not worth.value:
@@ -36,11 +36,10 @@ def value_in_words(position: Position, worth: MoveValue) -> str:
     return words + (f" in {count(worth.plies, 'move')}" if worth.plies else "")
 
 
-def _rounded(worth: MoveValue) -> str:
+def _short(position: Position, worth: MoveValue) -> str:
     if isinstance(worth, Unsearched):
         return "?"
-    is_long = not worth.exact and abs(worth.value) < 100
-    return number(float(f"{float(worth.value):.3g}") if is_long else worth.value)
+    return game_value(position, worth.value) if worth.exact else rounded(worth.value, 3)
 
 
 def badges(position: Position, values: Values) -> dict[Move, Badge]:
@@ -54,7 +53,7 @@ def badges(position: Position, values: Values) -> dict[Move, Badge]:
     def badge(worth: MoveValue) -> Badge:
         if is_mixed and worth.proved and not isinstance(worth, ExpectedValue):
             return Badge(("tie", "win", "loss")[sign(position.player) * worth.winner])
-        return Badge(_rounded(worth), "exact" if worth.exact else "estimate")
+        return Badge(_short(position, worth), "exact" if worth.exact else "estimate")
 
     return {move: badge(worth) for move, worth in values.items()}
 
