@@ -18,7 +18,8 @@ from gametree.widgets.front import Target
 
 # The style hides JupyterLab's "model not found", which it puts above the note on reopening.
 STILL_NOTE = (
-    '<p class="gt-still-note"><b>This is a still picture. Run the cell to get its controls.</b></p>'
+    '<p class="gt-still-note"><b>This is a still picture. To get its controls, run all the cells '
+    "from the top of the notebook down to this one.</b></p>"
     "<style>.jp-OutputArea-child:has(+ * .gt-still-note) > .jupyter-widgets:not(:has(*))"
     "{display:none}</style>"
 )
@@ -34,7 +35,7 @@ class Widget(ipywidgets.VBox):  # type: ignore[misc]
         self.add_class("gt-widget")
         own = f"gt-{self._presence.model_id}"
         if css := front.own_style(style_of(), f".{own}"):
-            self._presence.style += css
+            self._presence.css += css
             self.add_class(own)
 
     def still(self) -> Picture:
@@ -58,15 +59,16 @@ class Widget(ipywidgets.VBox):  # type: ignore[misc]
 
 
 class _Presence(anywidget.AnyWidget):  # type: ignore[misc]
-    """An invisible widget that loads the style sheet, hides the still picture and keeps time."""
+    """The part of every widget that presence.js runs: its style, its timer and Full screen."""
 
-    _esm = front.source("presence.js")
-    style = traitlets.Unicode(front.style() + front.dark_style(front.DARK_THEMES)).tag(sync=True)
+    _esm = front.source("controls.js", "presence.js")
+    # Not `style`, which ipywidgets would take for another widget.
+    css = traitlets.Unicode(front.style() + front.dark_style(front.DARK_THEMES)).tag(sync=True)
     still = traitlets.Unicode().tag(sync=True)
     alarm = traitlets.Dict().tag(sync=True)
 
     def __init__(self) -> None:
-        super().__init__(layout={"display": "none"})
+        super().__init__()
         self._waiting: dict[int, Callable[[], object]] = {}
         self.on_msg(lambda _, message, __: self.ring(message["ticket"]))
 
@@ -92,7 +94,7 @@ class SceneView(anywidget.AnyWidget):  # type: ignore[misc]
     text box in which Enter was pressed.
     """
 
-    _esm = front.source("scene.js", "scene_widget.js")
+    _esm = front.source("controls.js", "scene.js", "scene_widget.js")
     picture = traitlets.Dict().tag(sync=True)
 
     def __init__(

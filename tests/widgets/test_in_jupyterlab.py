@@ -159,6 +159,7 @@ def test_the_sheet_reads_answers_as_the_stepper_does(one_page):
     signs = ["", "=", "==", ">", "<=", "≤ ", "=>", "≈", "<>"]
     words = ["7/3", "7 / 3", "2,33", "2.3", "2.334", "− 5", "–5", "５", "05", "5.", "5e0", "0.00"]
     words += ["∞", "-INF", "nan", "1/0", "5 5", "50%", "", "(5, −5)", "5;-5", "1e999", "٥"]
+    words += ["-math.inf", "-\\infty"]
     cases = [
         (sign + word, numbers, bound)
         for sign in signs
@@ -309,7 +310,7 @@ def test_clicks_and_taps_land_on_what_is_drawn(rerun, tap):
 
 def test_the_stepper_follows_the_theme_and_outlives_its_kernel(lab, rerun):
     page, sentence = rerun("gt.step_through(first)", "The start")
-    still, note = page.locator("img.gt-picture"), page.get_by_text("Run the cell to get")
+    still, note = page.locator("img.gt-picture"), page.get_by_text("from the top of the notebook")
     expect(still).to_be_hidden()
     press(page, "Step over")
     expect(sentence).to_contain_text("Done: the value is 1")

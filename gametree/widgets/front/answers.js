@@ -21,7 +21,7 @@ function mark(typed, { numbers, bound }) {
 
 // With two decimals or more, a number stands for all that round to it: 2.33 is right for 7/3.
 function readNumber(word) {
-  const infinite = word.match(/^([+-]?)(∞|inf|infinity)$/i);
+  const infinite = word.match(/^([+-]?)(?:(?:math|np|numpy)\.|\\)?(∞|inf|infty|infinity)$/i);
   if (infinite) return { value: Number(`${infinite[1]}Infinity`), slack: 0 };
   const fraction = word.match(/^([+-]?\d+)\/(0*[1-9]\d*)$/);
   if (fraction) return { value: fraction[1] / fraction[2], slack: 0 };

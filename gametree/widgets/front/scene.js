@@ -1,24 +1,6 @@
 // A picture, with real buttons and text boxes laid over it. They are placed in per cent of the
 // picture, so they stay on what is drawn at any size.
 
-function make(tag, className, parent, properties = {}) {
-  const element = Object.assign(document.createElement(tag), { className }, properties);
-  parent?.append(element);
-  return element;
-}
-
-// Jupyter must not get plain keys: D, D would delete the cell. It still gets Ctrl+S and the like.
-function keepKeys(root, signal) {
-  const decide = (event) => {
-    const isJupyters = event.ctrlKey || event.metaKey || event.altKey || event.key === "Escape" ||
-      (event.shiftKey && event.key === "Enter");
-    if (isJupyters) delete root.dataset.lmSuppressShortcuts;
-    else root.dataset.lmSuppressShortcuts = "true";
-  };
-  root.dataset.lmSuppressShortcuts = "true";
-  window.addEventListener("keydown", decide, { capture: true, signal });
-}
-
 // The type for a box, in the picture's units: smaller where the text would be clipped.
 function typeSize(text, { width, height }) {
   const em = (letter) => (/[il.,\-/() ]/.test(letter) ? 0.42 : /[\da-z]/.test(letter) ? 0.7 : 1);
@@ -46,28 +28,48 @@ function makeScene(parent, on, { tabStops = true } = {}) {
 
   function lay(target) {
     const onEnter = (event) => {
-      if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+      if (event.key !== "Enter" || event.shiftKey || event.isComposing) return false;
       event.preventDefault();
       on.enter(target.key, texts());
+      return true;
     };
     if (target.text == null) {  // not ===, since Pyodide sends None as undefined
       const button = make("button", "gt-target", null, { type: "button" });
       if (target.kind === "checkbox") {
         button.setAttribute("role", "checkbox");
-        button.onkeydown = onEnter;
+        button.addEventListener("keydown", onEnter);
       }
       button.onclick = (event) => isSecondHalf(event) || on.click(target.key, texts());
       return button;
     }
     const box = make("input", "gt-field", null, { autocomplete: "off", spellcheck: false });
-    box.onfocus = () => box.select();
-    box.oninput = () => {
-      if (target.kind !== "quiet") box.dataset.kind = ""; // the mark was for the old text
+    // Until something is typed, the whole text stays selected, so that typing replaces it.
+    box.settle = () => {
+      box.kept = { value: box.value, kind: box.dataset.kind };
+      if (box.matches(":focus")) box.select();
+    };
+    const typed = (kind) => {
+      box.dataset.kind = kind;
       box.fit();
       on.type(texts());
     };
-    box.onkeydown = onEnter;
-    if (target.kind === "quiet") box.onchange = () => on.enter(target.key, texts());
+    box.onfocus = box.settle;
+    box.onmousedown = (event) => {
+      if (box.matches(":focus") && box.value !== box.kept.value) return;
+      event.preventDefault(); // which would put the caret in the old text
+      box.focus();
+      box.select();
+    };
+    box.oninput = () => typed(target.kind === "quiet" ? "quiet" : ""); // a mark was for the old text
+    box.onkeydown = (event) => {
+      if (event.key === "Escape") {
+        box.value = box.kept.value;
+        typed(box.kept.kind);
+        if (target.kind === "quiet") frame.focus({ preventScroll: true });
+      }
+      if (onEnter(event) || event.key === "Escape") box.settle();
+    };
+    if (target.kind === "quiet") box.onblur = () => box.value !== box.kept.value && on.enter(target.key, texts());
     return box;
   }
 
@@ -108,6 +110,8 @@ function makeScene(parent, on, { tabStops = true } = {}) {
       });
       element.fit = () => { element.style.fontSize = `${(100 * typeSize(element.value, target)) / width}cqw`; };
       element.fit();
+      if (target.text != null && (isNew || refill)) element.settle();
+      else if (element.kept && element.value === element.kept.value) element.kept.kind = element.dataset.kind;
     }
     const isInUse = hadFocus || frame.closest(".gt-widget")?.matches(":focus-within");
     if (isInUse && laid.has(focus)) laid.get(focus).focus({ preventScroll: !frame.closest(".gt-wide") });

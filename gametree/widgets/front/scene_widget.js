@@ -2,7 +2,6 @@
 
 export default {
   render({ model, el }) {
-    const stop = new AbortController();
     let filled = null;
     const send = (kind, key, texts) =>
       model.send({ kind, key, texts, number: model.get("picture").number, filled });
@@ -17,9 +16,7 @@ export default {
       paint({ ...picture, refill: picture.filled !== filled });
       filled = picture.filled;
     };
-    keepKeys(el, stop.signal);
     model.on("change:picture", repaint);
     repaint();
-    return () => stop.abort();
   },
 };

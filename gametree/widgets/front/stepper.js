@@ -15,7 +15,8 @@ function mountStepper(parent, about, fetchView, signal, keyboard) {
   const hint = make("div", "gt-keys", top);
   make("span", "gt-click-first", hint, { textContent: "Click here for keys: " });
   const switches = about.paces.length > 1 ? [["N", "pace"]] : [];
-  for (const [key, meaning] of [["← →", "step"], ["S", "step over"], ["P", "play"], ...switches, ["F", "full screen"]]) {
+  if (document.fullscreenEnabled) switches.push(["F", "full screen"]);
+  for (const [key, meaning] of [["← →", "step"], ["S", "step over"], ["P", "play"], ...switches]) {
     make("kbd", "", hint, { textContent: key });
     hint.append(` ${meaning} `);
   }
@@ -24,7 +25,7 @@ function mountStepper(parent, about, fetchView, signal, keyboard) {
   const sentence = make("div", "gt-sentence", line);
   sentence.setAttribute("role", "status");
   const answering = make("div", "gt-answering", line);
-  const guess = labelled(answering, "Value", make("input", "", null, { autocomplete: "off", size: 8 }));
+  const guess = labelled(answering, "Value", make("input", "gt-guess", null, { autocomplete: "off", size: 8 }));
   const paint = makeScene(make("div", "gt-stage", root), {
     click: (key) => { takeFocus(); go(() => Number(key.split(" ")[0])); },
   }, { tabStops: false });
@@ -32,6 +33,7 @@ function mountStepper(parent, about, fetchView, signal, keyboard) {
   let view, timer = null, playing = false, sliding = null, waiting = Promise.resolve();
   const inTurn = (action) => (waiting = waiting.then(action).catch(console.error));
   const takeFocus = () => root.focus({ preventScroll: true });
+  const resumeKeys = () => (view?.question ? guess : root).focus({ preventScroll: true });
   const visit = async (index, verdict = "") => show(await fetchView({ index, pace: pace.value, verdict }));
   const go = (choose) => { setPlaying(false); inTurn(() => visit(choose())); };
 
@@ -41,7 +43,7 @@ function mountStepper(parent, about, fetchView, signal, keyboard) {
     if (next.index !== view?.index) guess.value = "";
     view = next;
     paint(view.picture);
-    sentence.textContent = view.sentence;
+    sentence.textContent = view.sentence.replace(/ ([=≤≥×]) /g, "\u00a0$1\u00a0"); // keep a formula on one line
     if (sliding === null) slider.value = view.index;
     counter.textContent = `${view.index} / ${about.last}`;
     answering.hidden = !view.question;
@@ -86,12 +88,6 @@ function mountStepper(parent, about, fetchView, signal, keyboard) {
       pace.selectedIndex = (pace.selectedIndex + 1) % pace.length;
       pace.onchange();
     },
-    full() {
-      if (root.matches(":fullscreen")) document.exitFullscreen();
-      else root.requestFullscreen?.().catch(() => {
-        sentence.textContent = "This notebook does not allow full screen. A saved page does.";
-      });
-    },
   };
   const button = (within, name, action, title) => make("button", "", within, {
     type: "button", textContent: name, title,
@@ -109,10 +105,11 @@ function mountStepper(parent, about, fetchView, signal, keyboard) {
   slider.setAttribute("aria-label", "Step");
   const counter = make("span", "gt-counter", controls);
   counter.style.minWidth = `${2 * String(about.last).length + 2}ch`;
-  button(controls, "Full screen", actions.full, "F");
+  fullScreenButton(root, controls, keyboard ?? root, signal);
   button(answering, "Check", check, "Enter");
 
-  pace.onchange = () => inTurn(() => visit(view.index));
+  speed.onchange = resumeKeys;
+  pace.onchange = () => { resumeKeys(); inTurn(() => visit(view.index)); };
   slider.oninput = () => { // a drag asks only for the latest place
     const isAsked = sliding !== null;
     sliding = Number(slider.value);
@@ -123,22 +120,25 @@ function mountStepper(parent, about, fetchView, signal, keyboard) {
     arrowright: actions.forward, arrowdown: actions.forward, pagedown: actions.forward,
     " ": actions.forward, enter: actions.forward,
     home: () => go(() => 0), end: () => go(() => about.last),
-    s: actions.over, p: actions.play, n: actions.pace, f: actions.full,
+    s: actions.over, p: actions.play, n: actions.pace,
+  };
+  const guessKeys = {
+    enter: check,
+    escape: () => { guess.value = ""; sentence.textContent = view.sentence; },
+    get " "() { return guess.value ? null : () => {}; }, // it must not give the answer away
   };
   (keyboard ?? root).addEventListener("keydown", (event) => {
     const key = event.key.toLowerCase(), { target } = event;
-    if (event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && key === "enter")) return;
-    const action = target === guess && key === "enter" ? check : keys[key];
-    const isItsOwn = target === guess ? action !== check && (guess.value || key === " ") && !key.startsWith("page")
-      : target.tagName === "SELECT" ? ["arrowup", "arrowdown", " ", "enter"].includes(key)
-      : target.tagName === "BUTTON" && [" ", "enter"].includes(key);
+    if (isForJupyter(event)) return;
+    const action = (target === guess && guessKeys[key]) || keys[key];
+    // Up and down always step, since a clicker may send them. Space or Enter opens a menu.
+    const isItsOwn = target === guess ? !guessKeys[key] && guess.value && !/up|down/.test(key)
+      : target.matches("select, button") && [" ", "enter"].includes(key);
     if (!action || isItsOwn) return;
     event.preventDefault();
-    event.stopPropagation();
     action();
   }, { signal });
   signal?.addEventListener("abort", () => setPlaying(false));
-  keepKeys(root, signal);
   if (keyboard) go(() => 0); // a page: nothing else will show its first step, or wants its keys
 
   // Shows a step that the kernel has gone to by itself.

@@ -131,7 +131,7 @@ def _web_page(replay: Frames, title: str, pace: str, style: Style) -> str:
     return Template(front.source("page.html")).substitute(
         title=escape(title),
         style=front.style() + dark + front.own_style(style, ".gt-page"),
-        script=front.source("scene.js", "answers.js", "stepper.js"),
+        script=front.source("controls.js", "scene.js", "answers.js", "stepper.js"),
         about=json.dumps(browser_settings(replay, title, pace)).replace("<", r"\u003c"),
         data=b64encode(packed).decode(),
     )

@@ -75,7 +75,7 @@ def step_through(
 class _Controls(anywidget.AnyWidget):  # type: ignore[misc]
     """The browser's half of the stepper: its picture, buttons and keys."""
 
-    _esm = front.source("scene.js", "answers.js", "stepper.js", "stepper_widget.js")
+    _esm = front.source("controls.js", "scene.js", "answers.js", "stepper.js", "stepper_widget.js")
     about = traitlets.Dict().tag(sync=True)
     view = traitlets.Dict().tag(sync=True)
 
@@ -90,6 +90,7 @@ class Stepper(Widget):
         self._controls.on_msg(lambda _, request, __: self._on_request(**request))
         self._show(0)
         super().__init__(self._controls)
+        self.add_class("gt-own-screen")  # it has its own Full screen button, as a saved page does
 
     @property
     def tree(self) -> GameTree:
