@@ -77,7 +77,7 @@ def backed_up(node: Node) -> str:
     player, result = node.position.player, number(value_of(node))
     values = [number(value_of(child)) for child in node.children]
     if player == CHANCE:
-        weights = map(probability, chances_of(node.position).values())
+        weights = [probability(chances_of(node.position)[child.move]) for child in node.children]
         factors = [f"({value})" if value[0] in "−≈" else value for value in values]
         terms = " + ".join(f"{p} × {value}" for p, value in zip(weights, factors, strict=True))
         return f"{terms} {result.replace('≈', '≈ ') if result[0] == '≈' else f'= {result}'}"

@@ -105,6 +105,33 @@ def test_an_average_may_be_a_fraction_or_rounded(open_stepper):
         expect(sentence).to_contain_text(said)
 
 
+def test_the_keys_still_step_after_a_menu_or_a_space(open_stepper):
+    widget, stepper = open_stepper("chance")
+    keyboard, counter = widget.page.keyboard, widget.locator(".gt-counter")
+
+    def press(keys, step):
+        for key in keys.split():
+            keyboard.press(key)
+        expect(counter).to_have_text(f"{step} / {stepper.last_step}")
+
+    press("Home", 0)
+    widget.get_by_label("Speed").click()
+    press("ArrowDown Enter ArrowDown Space ArrowDown ArrowUp", 2)
+    widget.get_by_label("Pace").click()
+    press("Enter ArrowDown", 3)  # the menu closes with no change
+    expect(widget.get_by_label("Speed")).to_have_value("Fast")
+    stepper.step = 3
+    stepper.step_over()
+    press("s", asked := stepper.step)
+    expect(guess := widget.get_by_label("Value", exact=True)).to_be_focused()
+    press("Space ArrowLeft", asked - 1)
+    press("ArrowRight", asked)
+    press("7 ArrowLeft Escape", asked)
+    expect(guess).to_have_value("")
+    press("2 Enter", asked + 1)
+    expect(widget.get_by_role("status")).to_contain_text("1/3 × 1 + 1/3 × 2 + 1/3 × 4 = 7/3")
+
+
 def test_a_click_goes_to_a_node_or_to_where_an_entry_was_made(open_stepper):
     widget, _ = open_stepper("table")
     sentence = widget.get_by_role("status")

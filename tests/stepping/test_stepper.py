@@ -1,6 +1,7 @@
 import inspect
 import re
 from fractions import Fraction
+from math import inf
 
 import pytest
 from frames import frame, on_screen, size, story
@@ -181,7 +182,77 @@ def test_predict_hides_no_move_and_nothing_at_the_end():
     assert "best changes." in told
     stepper = gt.step_through(BOOK, gt.alpha_beta, predict=True)
     asking, done = (texts(frame(stepper, back)) for back in (-2, -1))
-    assert ("α = ?" in asking, "α = 3" in done) == (True, True)
+    assert ("α = −∞ → ?" in asking, "α = 3" in asking, "α = 3" in done) == (True, False, True)
+
+
+def two_functions(board, player, alpha=-inf, beta=inf):
+    def keep(old, new):
+        return max(old, new) if player == X else min(old, new)
+
+    if board.is_over():
+        return board.score()
+    best = -inf if player == X else inf
+    for move in board.legal_moves():
+        board.try_move(move)
+        value = two_functions(board, other(player), alpha, beta)
+        board.undo_move()
+        best = keep(best, value)
+        alpha, beta = (max(alpha, best), beta) if player == X else (alpha, min(beta, best))
+        if alpha >= beta:
+            break
+    return best
+
+
+@pytest.mark.parametrize("search", [gt.alpha_beta, two_functions])
+def test_a_question_shows_the_window_of_the_call_and_not_the_answer(search):
+    stepper = gt.step_through(TextbookTree("[[31, 52], [47, 23, 99]]"), search, predict=True)
+    for alpha, answer in (("−∞", 31), ("31", 23)):
+        while "Which value" not in stepper.sentence:
+            stepper.forward()
+        shown = texts(frame(stepper, stepper.step))
+        assert f"called with α = {alpha} and β = ∞" in stepper.sentence
+        assert {f"α = {alpha}", "β = ∞ → ?"} <= {*shown}
+        assert not any(f"= {answer}" in text for text in shown)
+        assert stepper.answer(answer)
+        assert f"β = {answer}" in texts(frame(stepper, stepper.step))
+
+
+def backwards(board, player):
+    if board.is_over():
+        return board.score()
+    total = 0
+    for outcome, chance in reversed(board.position.chances().items()):
+        board.try_move(outcome)
+        total += chance * backwards(board, player)
+        board.undo_move()
+    return total
+
+
+@pytest.mark.parametrize(
+    ("tree", "search", "working"),
+    [
+        ("CHANCE[1/4: 8, 3/4: -4]", None, "The weighted sum is 1/4 × 8 + 3/4 × (−4) = −1."),
+        ("CHANCE[1/4: 8, 3/4: -4]", backwards, "The weighted sum is 3/4 × (−4) + 1/4 × 8 = −1."),
+        ("MIN[8, 4, 6]", gt.alpha_beta, "It comes from min(8, 4, 6) = 4."),
+        ("MIN[8, 4, 6]", lambda board, player: optimal_play(board, X), "do not prove that value."),
+    ],
+)
+def test_a_wrong_prediction_is_shown_the_calculation(tree, search, working):
+    stepper = gt.step_through(TextbookTree(tree), search, predict=True)
+    while "Which value" not in stepper.sentence:
+        stepper.forward()
+    assert not stepper.answer(2)
+    assert working in stepper.sentence
+    assert ("=" in stepper.sentence) == ("=" in working)  # only if it gives the returned value
+
+
+def test_step_over_after_a_return_finishes_the_next_node():
+    stepper, told = gt.step_through(BOOK, pace="node"), []
+    stepper.forward()
+    while stepper.step < stepper.last_step:
+        stepper.step_over()
+        told.append(stepper.sentence.split(":")[0])
+    assert told == ["Return 3", "Return 2", "Return 2", "Done"]
 
 
 def test_a_students_function_shows_its_source_up_to_the_crash():

@@ -242,11 +242,11 @@ def test_no_answer_shows_before_it_is_asked_for(function):
     frames = [replay.frame(index) for index in range(len(replay))]
     asked = [replay.asked(index) for index in range(len(replay))]
     assert [node.value for node in asked if node] == [31, 47, 47]
-    for frame in frames[:-1]:  # the last one follows the last answer
-        said = [
-            text for text in (*texts(frame.scene), frame.sentence) if "31" in text or "47" in text
-        ]
+    first, second, _ = (index for index, node in enumerate(asked) if node)
+    for answer, before in (("31", frames[: first + 1]), ("47", frames[: second + 1])):
+        said = [text for f in before for text in (*texts(f.scene), f.sentence) if answer in text]
         assert not [text for text in said if " = " in text or "now" in text or "Call" in text]
+    assert not any("= 47" in text for text in texts(frames[-2].scene))  # the root's question
 
 
 def test_a_search_that_comes_back_counts_its_visits():
@@ -318,7 +318,8 @@ def test_a_string_does_not_give_an_answer_away():
     chatty = corpus.COPIES.but(
         f"return {corpus.PICK}", f"note = f'it is {{{corpus.PICK}}}'\n    return {corpus.PICK}"
     )
-    frames = story(BOOK, chatty.function(), predict=True)[:-1]  # up to the last question
+    frames = story(BOOK, chatty.function(), predict=True)
+    frames = [frame for frame in frames if " returns " not in frame.sentence]  # the answers
     assert not any("it is 3" in text for f in frames for text in (f.sentence, *texts(f.scene)))
 
 

@@ -11,7 +11,7 @@ from gametree.node import Node
 from gametree.tree import GameTree
 from gametree.widgets.front import Target, picture_data
 
-WIDTH, HEIGHT = 960, 510
+WIDTH, HEIGHT = 1020, 510
 
 
 class Frame(NamedTuple):

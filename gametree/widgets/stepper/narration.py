@@ -3,11 +3,12 @@
 from math import inf
 from typing import Any
 
-from gametree.backup import SEATS, UNKNOWN
+from gametree.backup import SEATS, UNKNOWN, back_up
 from gametree.draw.cards import search_note
 from gametree.draw.descriptions import state
 from gametree.draw.number_text import value_text
-from gametree.node import Node
+from gametree.games.drills import backed_up
+from gametree.node import Node, same_value
 from gametree.position import CHANCE, Move, O, X
 from gametree.runners.values import brief
 from gametree.tree import best_children
@@ -22,18 +23,34 @@ _BRANCHES = {
 }
 
 
-def question(node: Node) -> str:
-    """Return the question that predict mode asks before the value of `node` is backed up."""
+def question(timeline: Timeline, time: int) -> str:
+    """Return the question that predict mode asks before this step backs a value up."""
+    node, step = timeline.answered[time], timeline.steps[time]
     is_negated = node.subtree.reading == "turned"
     whose = f", from {node.position.look().sides[0]}'s side" if is_negated else ""
+    given = timeline.given(step)
+    ends = [number(given[n]) for n in timeline.window_names.get(step.function, ()) if n in given]
+    window = ", which was called with α = {} and β = {}".format(*ends) if len(ends) == 2 else ""
     if node.position.player == CHANCE:
-        return (
-            "Every outcome of the highlighted node has been tried. Which value is backed "
-            f"up{whose}?"
-        )
-    return (
-        f"{side(node.position)} has finished the highlighted node. Which value is backed up{whose}?"
-    )
+        done = "Every outcome of the highlighted node has been tried"
+    else:
+        done = f"{side(node.position)} has finished the highlighted node{window}"
+    return f"{done}. Which value is backed up{whose}?"
+
+
+def calculation(node: Node) -> str:
+    """Return the sentence that gets a node's value from its children's, if they do give it."""
+    position, values = node.position, [child.value for child in node.children]
+    if position.player in SEATS or node.bound == "?" or None in values or len(values) < 2:
+        return ""
+    if position.player == CHANCE:
+        by_move = {child.move: child.value for child in node.children}
+        if len(values) != len(moves := position.legal_moves()) or {*moves} != {*by_move}:
+            return ""
+        values = [by_move[move] for move in moves]
+    is_right = same_value(back_up(position, values), node.value)
+    name = "The weighted sum is" if position.player == CHANCE else "It comes from"
+    return f" {name} {backed_up(node)}." if is_right else ""
 
 
 def describe_student_step(timeline: Timeline, time: int) -> str:
@@ -56,7 +73,11 @@ def describe_student_step(timeline: Timeline, time: int) -> str:
         said.append(f"This line raises {step.detail}")
     elif step.kind == "call":
         callee, arguments = step.detail
-        given = ", ".join(timeline.value_text(callee, *argument) for argument in arguments.items())
+        is_open, known = timeline.begins_search(step), [*timeline.given(step).values()]
+        given = ", ".join(
+            timeline.value_text(-1 if is_open or value in known else callee, name, value)
+            for name, value in arguments.items()
+        )
         said.append(f"Call {functions[callee][0]}({given}), and wait for its answer.")
     elif step.kind == "cached":
         said.append(f"The cache returns {timeline.returned(time)}, so the function is not run.")
@@ -67,7 +88,9 @@ def describe_student_step(timeline: Timeline, time: int) -> str:
         said += _remarks(timeline.answered[time]) if time in timeline.answered else []
     else:
         changes = list(timeline.variable_texts(step, step.changed).items())[:3]
-        news = [f"{n} changes" if text == "?" else f"{n} is now {text}" for n, text in changes]
+        news = [
+            f"{n} changes" if text.endswith("?") else f"{n} is now {text}" for n, text in changes
+        ]
         if step.branch in _BRANCHES:
             said.append(_BRANCHES[step.branch])
         if news:
@@ -236,7 +259,12 @@ def describe_reference_step(role: str, timeline: Timeline, time: int) -> str:
             change = "falls to" if step.changed else "stays"
             return f"β {change} {beta}: {player} can keep the value at or below that."
         case "cut?":
-            low, high = ("α", "β") if hides_values else (f"α = {alpha}", f"β = {beta}")
+            low, high = (
+                letter if text.endswith("?") else f"{letter} = {text}"
+                for letter, text in zip(
+                    "αβ", timeline.variable_texts(step, ("alpha", "beta")).values(), strict=True
+                )
+            )
             if names["alpha"] < names["beta"]:
                 return f"{low} is below {high}, so this node may still matter."
             return f"{low} {'equals' if names['alpha'] == names['beta'] else 'is above'} {high}."
@@ -245,10 +273,7 @@ def describe_reference_step(role: str, timeline: Timeline, time: int) -> str:
         case "cut":
             here, elsewhere = (alpha, beta) if maximizing else (beta, alpha)
             gets = f"{player} can get {here} or {'more' if maximizing else 'less'} here, but "
-            reason = (
-                f"{opponent} already has "
-                f"{'a value at least as good' if hides_values else elsewhere} higher up"
-            )
+            reason = f"{opponent} already has {elsewhere} higher up"
             rest = f"skip {count(len(node.pruned), 'move')}"
             if not hides_values:
                 reason = gets + reason

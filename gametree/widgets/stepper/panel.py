@@ -172,13 +172,13 @@ def source_rows(function: str, first_line: int, source: tuple[str, ...]) -> list
     ]
 
 
-WIDTH = 340
-SIZE, LINE, INDENT, INSET = 16, 19.5, 12, 12
+WIDTH = 400
+SIZE, STACK_SIZE, LINE, INDENT, INSET = 18, 17, 20.5, 13, 12
 TABLE_HEIGHT = 92
 TABLE_ENTRIES = 5
 # text_width assumes the widest font, so it overestimates the width of code by about this factor.
 WIDTH_FACTOR = 0.93
-SMALLEST_SIZE = 13
+SMALLEST_SIZE = 15
 
 
 def code(left: float, rows: Sequence[Row], line: int, height: float) -> tuple[list[Shape], float]:
@@ -202,6 +202,11 @@ def code(left: float, rows: Sequence[Row], line: int, height: float) -> tuple[li
         size = min(SIZE, SIZE * _available_width(row) / max(1, text_width(row.text, SIZE)))
         shapes.append(Text(x, y, row.text, size, "ink", "start", bold=row.indent == 0))
     return shapes, bottom
+
+
+def height_of(rows: Sequence[Row], calls: int) -> float:
+    """Return the height of the whole listing, with a stack of so many calls below it."""
+    return (sum(len(_wrapped(row)) for row in rows) + calls) * LINE + 36
 
 
 def _available_width(row: Row) -> float:
@@ -234,23 +239,33 @@ def stack(
     if not calls:
         return shapes
     # The innermost call shows all its variables. Each other call gets one row.
-    column = 14 + min(104, max(text_width(who, 15) for who, _ in calls[-room:]))
+    column = 14 + min(120, max(text_width(who, STACK_SIZE) for who, _ in calls[-room:]))
     width, (who, held) = (WIDTH - column - 6) / WIDTH_FACTOR, calls[-1]
     inner = list(
-        zip([who, "", "", ""], join_into_lines(held, 15, width, ", ")[:room], strict=False)
+        zip([who, "", "", ""], join_into_lines(held, STACK_SIZE, width, ", ")[:room], strict=False)
     )
-    outer = [(who, join_into_lines(held, 15, width, ", ")[0]) for who, held in calls[:-1]]
+    outer = [(who, join_into_lines(held, STACK_SIZE, width, ", ")[0]) for who, held in calls[:-1]]
     outer = outer[max(0, len(outer) + len(inner) - room) :]
     if hidden := total - len(outer) - 1:
-        shapes.append(Text(left + WIDTH - 6, top + 13, f"+{hidden} earlier", 13, "muted", "end"))
+        shapes.append(Text(left + WIDTH - 6, top + 13, f"+{hidden} earlier", 15, "muted", "end"))
     lit = Rect(left + 1, top + 24 + LINE * len(outer), WIDTH - 4, LINE * len(inner), "glow")
     shapes.append(lit._replace(radius=3))
     for place, (who, what) in enumerate(outer + inner):
         y = top + 24 + LINE * (place + 0.5)
         shapes.append(
-            Text(left + 5, y, shorten(who, 15, 104), 15, "ink", "start", place >= len(outer))
+            Text(
+                left + 5,
+                y,
+                shorten(who, STACK_SIZE, 120),
+                STACK_SIZE,
+                "ink",
+                "start",
+                place >= len(outer),
+            )
         )
-        shapes.append(Text(left + column, y, shorten(what, 15, width), 15, "ink", "start"))
+        shapes.append(
+            Text(left + column, y, shorten(what, STACK_SIZE, width), STACK_SIZE, "ink", "start")
+        )
     return shapes
 
 
@@ -285,6 +300,6 @@ def table(
         fit = min(scale, (slot - 8) / card.sprite.width)
         items.append(Placed(card.sprite, x - card.sprite.width * fit / 2, top + 20, fit))
         badge = value_badge(node)
-        label = shorten(f"#{node.index}: {badge.text if badge else ''}", 13, slot / WIDTH_FACTOR)
-        items.append(Text(x, top + 80, label, 13, "link"))
+        label = shorten(f"#{node.index}: {badge.text if badge else ''}", 15, slot / WIDTH_FACTOR)
+        items.append(Text(x, top + 80, label, 15, "link"))
     return items, boxes

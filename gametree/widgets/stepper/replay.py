@@ -47,7 +47,8 @@ class FrameState(TreeState):
         self.timeline, self.asks, self.numbered = timeline, asks, numbered
         self.time = time - 1 if asks else time  # a question comes before its step
         active = timeline.answered.get(time) or timeline.nodes[calls[-1].lit if calls else 0]
-        self.active, self._path = active, {node.index for node in active.path}
+        self.active = self.node = active
+        self._path = {node.index for node in active.path}
         self.calls = calls
         self._calls = [(timeline.nodes[step.node], step) for step in reversed(calls)]
         if active.source is not None and timeline.left[active.index] - 1 <= time:
@@ -58,8 +59,7 @@ class FrameState(TreeState):
 
         This chooses what to show of a tree that is too big to draw whole.
         """
-        node = self.active
-        assert node is not None
+        node = self.node
         if tried := [child for child in node.children if self.reached(child)]:
             return node, tried[-1]
         return node.parent or node, node
@@ -195,6 +195,12 @@ class Replay:
         self._whole = fitting.fit(
             self.tree.root, ROOM, notes=self.has_notes, smallest=fitting.SCREEN_TEXT
         )
+        # A frame that is no taller than it needs to be can be shown larger.
+        self._height: float = HEIGHT
+        if self._whole and self.is_reference and not self._has_table:
+            run = [self.listings[function] for function in {s.function for s in timeline.steps}]
+            if len(run) == 1:
+                self._height = min(HEIGHT, panel.height_of(run[0], len(self._whole.rows)))
         self._focus = lru_cache(maxsize=64)(
             lambda node, keep: layout.focus(node.path, ROOM, keep=keep)
         )
@@ -246,12 +252,17 @@ class Replay:
     def step_over(self, index: int) -> int:
         """Return the frame at which the highlighted node gets its value.
 
-        If the node has its value already, return the next frame. Never go past a question.
+        If it has its value already, do so for its next sibling, or else for its parent. Never go
+        past a question.
         """
-        step = self._step(self.frames[index][0])
-        done = self.timeline.left[self.timeline.nodes[step.lit if step else 0].index]
+        if self.asked(index):
+            return index + 1
+        known = self.state(index)
+        nodes = [n for above in known.node.path[:-1] for n in above.children]
+        ends = [self.timeline.left[n.index] for n in nodes if not known.finished(n)]
+        done = self._frame_at(min([*ends, self.timeline.left[0]]))
         question = self._questions[bisect_right(self._questions, index) :][:1]
-        return min([max(self._frame_at(done), index + 1), *question, len(self) - 1])
+        return min([max(done, index + 1), *question, len(self) - 1])
 
     def _step(self, time: int) -> Step | None:
         steps = self.timeline.steps
@@ -273,7 +284,7 @@ class Replay:
         placed = self._whole or self._focus(*known.focus())
         diagram = Diagram(placed, known, width=ROOM.width)
         scene = diagram.scene(with_legend=False)
-        scene.width, scene.height = WIDTH, max(HEIGHT, scene.height)
+        scene.width, scene.height = WIDTH, max(self._height, scene.height)
         targets = [*self._targets(diagram, known), *self._add_panel(scene, known, diagram)]
         scene.height += 4  # leave room for the arrow to the table
         return finish_frame(scene, diagram.used, index, self.sentence(index), targets)
@@ -307,7 +318,7 @@ class Replay:
             return []
         function = (calls or self.timeline.steps[:1])[-1].function
         line = calls[-1].line if calls else -1
-        room = bottom - (62 if self.is_reference else 150)
+        room = bottom - (50 if self.is_reference else 150)
         shapes, top = panel.code(left, self.listings[function], line, room)
         scene.items += shapes + panel.stack(
             left,
@@ -368,11 +379,13 @@ class Replay:
             return f"The start: {state(self.tree.root.position)}. What is this position worth?"
         if time >= len(timeline.steps):
             return self.tree.problem or f"{self.name} ran no Python lines that could be shown."
-        if node := self.asked(index):
-            return narration.question(node)
-        if not self.is_reference:
-            return narration.describe_student_step(timeline, time)
-        step = timeline.steps[time]
-        return narration.describe_reference_step(
-            self._rows[step.function][step.line].role, timeline, time
-        )
+        if self.asked(index):
+            return narration.question(timeline, time)
+        if self.is_reference:
+            step = timeline.steps[time]
+            role = self._rows[step.function][step.line].role
+            sentence = narration.describe_reference_step(role, timeline, time)
+        else:
+            sentence = narration.describe_student_step(timeline, time)
+        answered = timeline.asked(time)
+        return sentence + narration.calculation(answered) if answered else sentence

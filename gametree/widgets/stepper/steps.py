@@ -237,17 +237,45 @@ class Timeline:
         is_hidden = (function, name) in self._hidden_variables and _magnitudes(value)
         return "?" if is_hidden else shown(value, number)
 
+    def begins_search(self, call: Step) -> bool:
+        """Return whether `call` goes to an inner node, from which no move has been tried yet."""
+        first = min((self.entered[c.index] for c in self.nodes[call.lit].children), default=inf)
+        return first < len(self.steps) and self.steps[int(first)].time > call.time
+
+    def given(self, step: Step) -> dict[str, Any]:
+        """Return the arguments of the running call that predict mode may show.
+
+        The call that begins a node's search cannot hold its value. A call for a leaf, or to a
+        helper, may hold the best value so far, so it shows only what came from that first call.
+        """
+        first = step
+        while first.caller >= 0 and not self.begins_search(self.steps[first.caller]):
+            first = self.steps[first.caller]
+        return {
+            n: value for n, value in step.arguments.items() if value in first.arguments.values()
+        }
+
     def variable_texts(self, step: Step, names: Any, time: int = -1) -> dict[str, str]:
         """Return the text of each variable in `names`, except for boards and functions.
 
-        Nothing is hidden if the root has its value at `time`, because no question is left.
+        Predict mode hides nothing in a call whose node has its value at `time`. In other calls it
+        shows what the call was given, and what it is passing on. So a MIN node's α is in view, but
+        the β that it has lowered to its own value reads "∞ → ?".
         """
-        function = step.function if time < self.left[0] else -1
-        return {
-            name: self.value_text(function, name, step.variables[name])
-            for name in names
-            if step.variables.get(name, BOARD) not in (BOARD, FUNCTION)
-        }
+        node = self.nodes[step.node]
+        node = node if node.children else node.parent or node  # a leaf holds its parent's α and β
+        function = step.function if time < self.left[node.index] else -1
+        given, texts = self.given(step) if self.predict else {}, {}
+        is_passing = self.predict and step.kind == "call" and self.begins_search(step)
+        passed = [*step.detail[1].values()] if is_passing else []
+        for name in names:
+            if (value := step.variables.get(name, BOARD)) in (BOARD, FUNCTION):
+                continue
+            is_open = name in given and value in (given[name], *passed)
+            texts[name] = self.value_text(-1 if is_open else function, name, value)
+            if texts[name] == "?" and is_number(given.get(name)):
+                texts[name] = f"{number(given[name])} → ?"
+        return texts
 
     def returned(self, time: int) -> str:
         """Return the text of the value that a step returns, or "?" if it is still to be asked."""
