@@ -313,7 +313,7 @@ class Replay:
         """Add the code, the call stack and the table to `scene`. Return the table's targets."""
         calls = known.calls
         left = WIDTH - panel.WIDTH
-        bottom = HEIGHT - panel.TABLE_HEIGHT - 14 if self._has_table else HEIGHT
+        bottom = HEIGHT - panel.TABLE_HEIGHT - 12 if self._has_table else HEIGHT
         if not self.timeline.steps:
             return []
         function = (calls or self.timeline.steps[:1])[-1].function
