@@ -28,6 +28,7 @@ class TreeState:
     """
 
     active: Node | None = None  # the node to highlight
+    line: Sequence[Node] = ()  # the nodes of a line of play to mark
     link: tuple[int, int] | None = None  # the indices of a table hit and of the node that it reuses
     fades = False  # whether to fade the nodes that the search has not reached yet
     interval: Callable[[Node], Badge | None] | None = None  # its badge replaces the value's

@@ -175,6 +175,9 @@ class Diagram:
             edge = Line((*way, *stub), "muted", 1.5, part=f"edge-{child.key}")
             if child.node and state.on_stack(child.node):
                 edge = edge._replace(stroke="active", thickness=4.5)
+            elif child.node in state.line:
+                edge = edge._replace(stroke="active", thickness=4.5)
+                self.used.add("line")
             elif chosen:
                 edge = edge._replace(stroke="best", thickness=4.4)
                 self.used.add("best")

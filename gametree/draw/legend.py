@@ -15,6 +15,7 @@ MEANINGS = {
     X: "MAX",
     O: "MIN",
     CHANCE: "chance",
+    "line": "the line that is explained",
     "best": "best play",
     "favoured": "best by the estimates",
     "exact": "value for X",
@@ -87,8 +88,9 @@ def append(scene: Scene, used: set[str], rows: int = 9) -> None:
         elif key == "rack":
             arrow = ((middle - 7, y - 5), (middle + 7, y - 5), (middle, y + 5))
             scene.items.append(Line(arrow, None, fill="ink"))
-        elif key in ("best", "favoured"):
-            scene.items.append(Line(((x + 3, y), (x + 27, y)), "best", 4.4))
+        elif key in ("best", "favoured", "line"):
+            ink = "active" if key == "line" else "best"
+            scene.items.append(Line(((x + 3, y), (x + 27, y)), ink, 4.4))
         elif key == "skipped":
             scene.items += [Line(((x, y), (x + 30, y)), "faint", 1.4, True), *cut_mark(middle, y)]
         else:

@@ -66,10 +66,12 @@ def tree_picture(
     opening: int | None = None,
     windows: bool = False,
     style: Style | str | None = None,
+    line: Sequence[Move] = (),
 ) -> Picture:
     """Return a picture of `tree`: all of it if it fits, and otherwise one path through it.
 
-    `room` is the space available on the screen. `GameTree.view` describes the other options.
+    `room` is the space available on the screen. `line` is a line of play from the root, which is
+    marked and unfolded. `GameTree.view` describes the other options.
     """
     if opening is False:
         opening = None
@@ -95,6 +97,7 @@ def tree_picture(
     active = follow(root, tuple(focus or ()))
     tree_state = TreeState(values)
     tree_state.active = active if focus else None
+    tree_state.line = follow(root, tuple(line)).path
     extras = annotate(root, [tree_state], edges, intervals, windows)
     notes = root.size <= fitting.MAX_NODES and any(map(search_note, root))
     caption = leaves_seen(root) if values else ""
@@ -145,9 +148,8 @@ def tree_picture(
             )
         return painted(placed)
     if placed is None:
-        placed = layout.along(
-            [*active.path[:-1], *_main_line(active, values)], active, screen, extras
-        )
+        last = tree_state.line[-1] if active in tree_state.line else active
+        placed = layout.along([*last.path[:-1], *_main_line(last, values)], active, screen, extras)
     is_printable = not placed.folded and not placed.compact and placed.height <= fitting.PAGE.height
     if is_printable or room or focus or not root.position.look().is_textbook:
         return painted(placed)

@@ -1,5 +1,6 @@
 """The values of positions and moves: `solve` has no time limit, and `analyse` has one."""
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -145,6 +146,20 @@ class Unsearched(MoveValue):
 def analyse(position: Position, clock: Clock) -> dict[Move, MoveValue]:
     """Return the value of each legal move, searching until `clock` runs out."""
     return with_plan(position, clock, partial(_values_from_stages, position, clock))
+
+
+def exact_averages(positions: Sequence[Position], clock: Clock) -> Iterator[dict[Move, MoveValue]]:
+    """Yield the exact values of each position's moves in a game with chance, while time lasts.
+
+    One table serves all the searches, so a position costs little if it leads to those before it.
+    """
+    search = Expectimax(positions[0], clock)
+    search.first_depth = MAX_PLIES
+    for position in positions:
+        values = _values_from_stages(position, clock, [Stage(search, 1)])
+        if not all(value.exact for value in values.values()):
+            return
+        yield values
 
 
 def _values_from_stages(

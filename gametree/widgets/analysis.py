@@ -1,10 +1,11 @@
 """Interpret and cache the engine's analysis of moves, for `play` and `compare_heuristics`."""
 
-from functools import partial
+from collections.abc import Sequence
+from functools import cache, partial
 from time import perf_counter
 
 from gametree.backup import back_up
-from gametree.engine.analysis import Decided, ExpectedValue, MoveValue, analyse
+from gametree.engine.analysis import Decided, ExpectedValue, MoveValue, analyse, exact_averages
 from gametree.engine.clock import Clock
 from gametree.engine.deepening import BestMoves
 from gametree.engine.plans import with_plan
@@ -42,6 +43,16 @@ def has_chance(values: Values) -> bool:
     return any(isinstance(analysis, ExpectedValue) for analysis in values.values())
 
 
+def is_exact(values: Values) -> bool:
+    """Return whether there are values, and all of them are exact."""
+    return bool(values) and all(analysis.exact for analysis in values.values())
+
+
+def has_result(worth: MoveValue) -> bool:
+    """Return whether a move is proved to win, lose or tie."""
+    return worth.proved and not isinstance(worth, ExpectedValue)
+
+
 def best_first(position: Position, values: Values) -> list[Move]:
     """Sort the moves: proved wins (quickest first), then ties and estimates, then losses."""
     side, is_average = sign(position.player), has_chance(values)
@@ -64,6 +75,8 @@ class Analyst:
         self.seconds = seconds
         self._proofs: dict[Position, MoveValue] = {}  # by the position that a move leads to
         self._searched: dict[Position, Values] = {}
+        self._rough: dict[Position, Values] = {}
+        self.is_small = cache(is_small)
 
     @property
     def progress(self) -> tuple[int, int]:
@@ -81,7 +94,7 @@ class Analyst:
                 analysis = Decided(-side, False, None)  # in a lost position every move loses
             values[move] = self.add_proof(position.after(move), analysis)
         best = values[best_first(position, values)[0]]
-        if all(analysis.exact for analysis in values.values()):
+        if is_exact(values):
             is_timed = best.plies and all(w.plies for w in values.values() if w.value == best.value)
             plies = (best.plies or 0) + 1 if is_timed else None
             self.add_proof(position, MoveValue(best.value, True, plies))
@@ -92,28 +105,58 @@ class Analyst:
     def values(self, position: Position, stopper: Stopper, *, is_small: bool = False) -> Values:
         """Return each move's value, searching first if needed. If `is_small`, solve the game."""
         found = self._searched.get(position)
-        if found is None or (is_small and not all(analysis.exact for analysis in found.values())):
+        if found is None or (is_small and not is_exact(found)):
             clock = stopper.clock(SMALL_GAME_SECONDS if is_small else self.seconds)
             found = analyse(position, clock)
             stopper.check()
             self._searched[position] = found
         return self.known(position)
 
+    def survey(
+        self, positions: Sequence[Position], stopper: Stopper, seconds: float
+    ) -> list[Values]:
+        """Return values for the positions of a game with chance, which come latest first.
+
+        They are exact as far as `seconds` allows. The rest are too rough to be shown.
+        """
+        new = [p for p in positions if not (is_exact(self.known(p)) or p in self._rough)]
+        if new:
+            self._searched.update(
+                zip(new, exact_averages(new, stopper.clock(seconds)), strict=False)
+            )
+        for position in new:
+            if not is_exact(self.known(position)):
+                found = analyse(position, stopper.clock(self.seconds / len(new)))
+                stopper.check()
+                self._rough[position] = found
+        return [
+            max(self.known(p), self._rough.get(p, {}), key=lambda v: (is_exact(v), len(v)))
+            for p in positions
+        ]
+
     def line(self, position: Position, move: Move) -> list[Move]:
-        """Return `move` and the best play after it, as far as time allows the win to be proved."""
-        victor, moves, here = self.known(position)[move].winner, [move], position.after(move)
-        deadline = perf_counter() + max(LINE_SECONDS, 3 * self.seconds)
-        while victor and here.legal_moves() and (left := deadline - perf_counter()) > 0:
+        """Return `move` and the best play after it, as far as time allows its result to be proved.
+
+        An estimate or an average has no such line.
+        """
+        worth, moves, here = self.known(position)[move], [move], position.after(move)
+        if not has_result(worth):
+            return moves
+        victor, deadline = worth.winner, perf_counter() + max(LINE_SECONDS, 3 * self.seconds)
+        while (
+            here.legal_moves() and here.player != CHANCE and (left := deadline - perf_counter()) > 0
+        ):
             found = _search_quickest(here, left / 2)
-            if sign(here.player) * found.score[0] != victor:
+            if sign(here.player) * found.score[0] != victor or not (victor or found.proven):
                 break
             moves.append(found.moves[0])
             value, plies = sign(here.player) * found.score[1], plies_of(found.score)
-            if found.settled:
-                self.add_proof(here, MoveValue(value, True, plies + 1))
-            here = here.after(moves[-1])
-            decided = Decided(victor, False, None)
-            self.add_proof(here, MoveValue(value, True, plies) if found.settled else decided)
+            before, here = here, here.after(moves[-1])
+            if victor and found.settled:
+                self.add_proof(before, MoveValue(value, True, plies + 1))
+                self.add_proof(here, MoveValue(value, True, plies))
+            elif victor:
+                self.add_proof(here, Decided(victor, False, None))
         return moves
 
     def add_proof(self, position: Position, analysis: MoveValue) -> MoveValue:

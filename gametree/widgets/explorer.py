@@ -1,5 +1,6 @@
 """`explore`: a tree whose branches open by a click, and whose leaves can be changed."""
 
+from collections.abc import Sequence
 from math import isfinite
 from typing import Any
 
@@ -95,7 +96,8 @@ class Explorer(Widget):
         """`limit` holds the `depth` and `heuristic` that `tree` was built with."""
         self.tree, self._node, self._limit = tree, tree.root, limit
         self._is_editable = isinstance(tree.root.position, TextbookTree)
-        self._prune_ties, self._remark = prune_ties, ""
+        self._prune_ties, self._explanation = prune_ties, ""
+        self._line: Sequence[Move] = ()
         self._searched: GameTree | None = None
         self._drawn: dict[str, Node] = {}  # by the key of its target
         self._picture = SceneView(lambda key: self._go(self._drawn[key]), self._change_leaf)
@@ -136,12 +138,17 @@ class Explorer(Widget):
 
     def still(self) -> Picture:
         shown = self._search() if self._is_visited() else None
-        return tree_picture(shown or self.tree, self._values.value, moves_to(self._node), room=ROOM)
+        focus, line = moves_to(self._node), self._shown_line()
+        return tree_picture(shown or self.tree, self._values.value, focus, room=ROOM, line=line)
 
-    def set_root_remark(self, words: str) -> None:
-        """Add `words` to the root's sentence. They are hidden while the values are hidden."""
-        self._remark = f" {words}"
+    def show_line(self, line: Sequence[Move], words: str) -> None:
+        """Mark a line of play from the root, and describe it there with `words`."""
+        self._line, self._explanation = line, words
         self._go(self._node)
+
+    def _shown_line(self) -> Sequence[Move]:
+        """Return the marked line. It would give hidden values away, and alpha-beta may prune it."""
+        return self._line if self._values.value and not self._pruning.value else ()
 
     def _search(self) -> GameTree | None:
         """Return the tree that alpha-beta visits, or None if the pruning is not shown."""
@@ -168,7 +175,7 @@ class Explorer(Widget):
             self._sentence.say(f"{error} The leaf stays {number(leaf.position.score())}.")
             return
         if position != self.tree.root.position:
-            self.tree, self._searched = tree, None
+            self.tree, self._searched, self._line = tree, None, ()
             self._go(follow(tree.root, moves_to(self._node)))
             if self._values.value:
                 now = (
@@ -199,8 +206,8 @@ class Explorer(Widget):
         more = " Click a leaf to change it." if any(t.text is not None for t in targets) else ""
         if self._search() and not self._is_visited():
             more = " Alpha-beta never reaches this node, so the picture shows minimax."
-        remark = self._remark if node.parent is None and self._values.value else ""
-        self._sentence.say(self._describe(node) + remark + more)
+        is_explained = node.parent is None and self._shown_line()
+        self._sentence.say((self._explanation if is_explained else self._describe(node)) + more)
 
     def _describe(self, node: Node) -> str:
         """Describe `node`. If the pruning is shown, say only what alpha-beta learns about it."""

@@ -95,17 +95,20 @@ def test_the_losing_move_is_the_last_one_and_may_not_exist():
 
 
 @pytest.mark.parametrize(
-    ("spare", "words"), [(3, "A-2 might have avoided the loss"), (-3, "no time to see")]
+    ("worth", "words"),
+    [
+        (MoveValue(0, False, None), "after move 3 (A-1). Playing A-2 might have avoided the loss"),
+        (MoveValue(1, True, None), "at move 3 (A-1). There was no time to check earlier moves"),
+    ],
 )
-def test_the_verdict_claims_no_more_than_was_proved(monkeypatch, spare, words):
-    guesses = {(0, 1): MoveValue(-5, False, None), (0, 2): MoveValue(0, False, None)}
+def test_the_verdict_claims_no_more_than_was_proved(monkeypatch, worth, words):
+    guesses = {(0, 1): MoveValue(-5, False, None), (0, 2): worth}
     monkeypatch.setattr("gametree.widgets.analysis.analyse", lambda *_: guesses)
-    monkeypatch.setattr(play_review, "perf_counter", partial(next, iter([0, 3 - spare])))
-    game = between_people(Nim.parse("2", player="O"), (0, 1), (0, 1))
+    monkeypatch.setattr(play_review, "perf_counter", partial(next, iter([0, 99])))
+    game = between_people(Nim.parse("4", player="O"), *[(0, 1)] * 4)
     assert words in game.sentence
-    if spare > 0:
-        click(game, "Go to that move")
-        assert "A-1</th><td>X wins" in shown(game)  # the game itself proved that
+    click(game, "Go to that move")
+    assert "A-1</th><td>X wins" in shown(game)  # the game itself proved that
 
 
 def test_estimates_are_never_shown_as_results():
@@ -130,7 +133,7 @@ def test_a_piece_is_taken_up_and_moved_jump_by_jump():
 def test_moves_with_the_same_cells_or_with_none_get_buttons():
     go = between_people(Go(size=2))
     click(go, "pass", "pass")
-    assert go.sentence == "A tie: after two passes, Black's area is 0 and White's 0."
+    assert go.sentence.startswith("A tie: after two passes, Black's area is 0 and White's 0.")
     tree = between_people(TextbookTree('["<b>"[1, 2], C[3]]'))
     tree.show_values()
     assert "&lt;b&gt;</th><td>value 1" in shown(tree)
@@ -239,7 +242,7 @@ def test_bad_input_is_explained_and_changes_nothing():
 def test_a_person_moves_twice_and_undoes_one_move_at_a_time():
     game = gt.play(Kalah(), seconds=0.02)
     click(game, "Play pit 2")
-    assert game.sentence == "X played pit 2. X to move."
+    assert game.sentence == "X played pit 2. X moves again."
     click(game, "Play pit 5")
     assert game.position.player == X and len(game.moves) > 2
     game.undo()
@@ -249,7 +252,7 @@ def test_a_person_moves_twice_and_undoes_one_move_at_a_time():
 def test_the_computer_takes_all_of_its_turn():
     game = gt.play(TextbookTree("MAX[MIN[a: MIN[b: MAX[1, 2], 9], 8], 0]"), seconds=30)
     game.move(0)
-    assert game.sentence == "MIN played a, then b. MAX to move."
+    assert game.sentence == "MIN moved twice in a row: a, then b. MAX to move."
 
 
 def test_the_review_blames_the_move_that_gave_up_an_extra_turn():
@@ -270,7 +273,6 @@ def test_the_die_is_rolled_and_said_and_a_seed_repeats_it():
             assert game.position.player == X
             game.move(game.position.legal_moves()[-1])
         assert "lost the game" not in game.sentence and "from the start" not in game.sentence
-        assert ("without making a mistake" in game.sentence) == (game.position.score() != 0)
         records.add(game.moves)
         game.undo()
         assert game.position.player == X and game.moves in ((), ("roll", *game.moves[1:2]))

@@ -20,7 +20,7 @@ from gametree.widgets.base import SceneView, Sentence
 from gametree.widgets.explorer import Explorer
 from gametree.widgets.jobs import Stopper
 from gametree.widgets.play import players, widget
-from gametree.widgets.play.review import badges, losing_move
+from gametree.widgets.play.review import Reviewer, badges
 
 
 @cache
@@ -46,7 +46,7 @@ def test_why_agrees_with_the_values_and_shows_how_a_move_loses(monkeypatch):
         click(game, next(name for name in names(game) if name.startswith(f"col {move}: O wins")))
         best, line = next(parts(game, Sentence)).text.split(" With ")
         assert "Best" in best and f"col {move}" not in best
-        assert line.startswith(f"col {move}: O wins") and "Best play after it: O col" in line
+        assert line.startswith(f"col {move}: O wins") and "Best play after it: O\xa0col" in line
     click(game, next(name for name in names(game) if name.startswith("Go to 2.")))
     assert "Every move loses." in next(parts(game, Sentence)).text
     click(game, "Up", "Back to the board")
@@ -55,7 +55,7 @@ def test_why_agrees_with_the_values_and_shows_how_a_move_loses(monkeypatch):
 
 def test_a_line_is_told_only_where_it_starts_and_only_with_the_values():
     game = gt.play(TicTacToe.parse("X--/-O-/--X"), o="human")
-    line = "With 0,2: X wins in 4 moves. Best play after it: X 2,0, O "
+    line = "With 0,2: X wins in 4 moves. Best play after it: X\xa02,0 → O"
     click(game, "Why?")
     assert line in shown(game)
     explorer = next(parts(game, Explorer))
@@ -76,8 +76,8 @@ def test_all_that_is_called_proved_is_true(start, seconds):
             moves.append(Random(seed + 9 * len(moves)).choice(legal))
             positions.append(positions[-1].after(moves[-1]))
         if positions[-1].score():
-            turn = losing_move(positions, moves, analyst, Stopper()).turn
-            if turn is not None:
+            _, turn, names_move = Reviewer(positions, moves, analyst).review(Stopper())
+            if names_move:
                 assert analyst.known(positions[turn])[moves[turn]].winner == positions[-1].score()
         for position in positions[1:-1]:
             for move, worth in analyst.values(position, Stopper()).items():

@@ -176,6 +176,36 @@ def test_the_sheet_reads_answers_as_the_stepper_does(one_page):
         assert ours == mark, (text, numbers, bound)
 
 
+def resize(page, width, height):
+    """Change the window's size, and wait until JupyterLab has laid itself out again."""
+    page.set_viewport_size({"width": width, "height": height})
+    page.wait_for_function(
+        """([width, height]) => {
+            const bar = document.querySelector("#jp-bottom-panel").getBoundingClientRect();
+            return Math.abs(bar.right - width) < 2 && Math.abs(bar.bottom - height) < 2;
+        }""",
+        arg=[width, height],
+    )
+
+
+def assert_fits_small_screens(page, *parts):
+    """The whole widget can be in view at once, and none of `parts` is cut off inside it."""
+    size, widget = page.viewport_size, page.locator(".gt-widget").first
+    for width, height in ((1024, 768), (1093, 500)):
+        resize(page, width, height)
+        page.wait_for_function(
+            """(widget) => {
+                widget.scrollIntoView();
+                const room = widget.closest(".jp-WindowedPanel-outer");
+                return widget.offsetHeight <= room.clientHeight + 2;
+            }""",
+            arg=widget.element_handle(),
+        )
+        for part in parts:
+            expect(part).to_be_in_viewport(ratio=0.95)
+    resize(page, **size)
+
+
 def test_a_game_by_mouse_and_keyboard(rerun):
     page, _ = rerun("gt.play(ConnectN(rows=3, columns=3, connect=3), o='human')", "X to move.")
     widget = page.locator(".gt-widget").first
@@ -203,12 +233,18 @@ def test_a_game_by_mouse_and_keyboard(rerun):
     moves = widget.get_by_label("Moves", exact=True)
     expect(moves).to_have_value("5. X: col 0")
 
+    # Why? goes back to the move that lost, and fits a laptop's window.
+    widget.get_by_role("button", name="Why?").click()
+    expect(status).to_contain_text("O lost the game with move 2 (col 1).")
+    expect(widget.get_by_role("img", name="Game tree")).to_contain_text(
+        "the line that is explained"
+    )
+    assert_fits_small_screens(page)
+    widget.get_by_role("button", name="Back to the board").click()
+    moves.select_option("5. X: col 0")
     widget.get_by_role("button", name="Go to that move").click()
     expect(widget.get_by_label("Values of the moves")).to_contain_text("X wins in")
     assert serious_findings(page, ".gt-widget") == []
-    widget.get_by_role("button", name="Why?").click()
-    expect(widget.get_by_role("img", name="Game tree")).to_be_visible()
-    widget.get_by_role("button", name="Back to the board").click()
     moves.select_option("Start")
     expect(status).to_contain_text("the next move was col 0")
 
@@ -216,10 +252,10 @@ def test_a_game_by_mouse_and_keyboard(rerun):
     widget.get_by_role("button", name="New game").click()
     for side in "XO":
         widget.get_by_label(side, exact=True).select_option("computer: first")
-    expect(status).to_have_text("A tie.")
+    expect(status).to_contain_text("A tie. Nobody missed a win")
 
 
-# A game, and each click on its drawn board, as shares of the board's width and height.
+# A game, and each click on its drawn board, as shares of its width and height, or on a button.
 CLICKS = [
     ("ConnectN()", [(0.06, 0.9)], "X played col 0"),
     ("ConnectN()", [(0.94, 0.1)], "X played col 6"),
@@ -231,11 +267,16 @@ CLICKS = [
     ("Kalah()", [(0.82, 0.8)], "X played pit 5"),
     ("Pig()", [(0.86, 0.5)], "X played roll"),
     ("Pig.parse('3 4 pot=5 left=3')", [(0.3, 0.72)], "O played hold"),
-    *[("Chess()", [(0.85, 0.89), (0.65, 0.65)], "White played Nf3")] * bool(find_spec("chess")),
+    ("Othello.parse('XO--/----/XO--/----')", [(0.62, 0.12)], "White has no move, and must pass"),
 ]
+if find_spec("chess"):
+    CLICKS += [
+        ("Chess()", [(0.85, 0.89), (0.65, 0.65)], "White played Nf3"),
+        ("Chess.parse('8/P7/8/7k/8/8/8/K7 w')", [(0.06, 0.2), (0.06, 0.06), "a8=Q"], "played a8=Q"),
+    ]
 GAMES = """
 import ipywidgets
-games = [gt.play(start, o="human") for start in ({})]
+games = [gt.play(start, o="human", seconds=0.05) for start in ({})]
 thinker = gt.play(Othello(), seconds=1000)
 games += [gt.play(Go(size=3), o="human"), thinker]
 choice = ipywidgets.Dropdown(options=range(len(games)), description="Game")
@@ -279,18 +320,28 @@ def test_clicks_and_taps_land_on_what_is_drawn(rerun, tap):
         if number:
             choose(number)
         for width, height, how in ((1280, 585, page.mouse.click), (1093, 500, tap)):
-            page.set_viewport_size({"width": width, "height": height})
+            resize(page, width, height)
             expect(status).to_have_text(re.compile(r"^\w+ to move"))
             for place in places:
-                press(how, *place)
+                if isinstance(place, str):
+                    expect(choices := page.locator(".gt-moves button")).to_have_count(4)
+                    assert_fits_small_screens(page, *choices.all())
+                    page.get_by_role("button", name=place).click()
+                else:
+                    press(how, *place)
             expect(status).to_contain_text(played)
             if how is not tap:
                 page.get_by_role("button", name="New game").click()
+        if number:  # the first game is needed again below, without its values
+            page.get_by_label("Values", exact=True).check()
+            expect(page.locator(".gt-busy")).to_have_count(0)
+            expect((rows := page.locator(".gt-values tr")).first).to_be_visible()
+            assert_fits_small_screens(page, rows.nth(min(7, rows.count()) - 1))
 
     # A double click is one move, on a button too.
     choose(len(CLICKS))
     page.get_by_role("button", name="pass").dblclick(delay=100)
-    expect(status).to_have_text("Black played pass. White to move.")
+    expect(status).to_have_text("Black passed. White to move.")
     press(page.mouse.click, 0.5, 0.5)
     expect(status).to_have_text("White played B2. Black to move.")
     choose(0)

@@ -51,14 +51,15 @@ class _BoardView(SceneView):
 class ClickableBoard(ipywidgets.VBox):  # type: ignore[misc]
     """A board on which a move is played by clicking its cells in order.
 
-    A move gets a button if it has no cells, or if another move has the same cells.
+    A move gets a button if it has no cells, or if another move has the same cells. The row of
+    `buttons` is shown beside the board, because a low window has no room below it.
     """
 
     def __init__(self, on_move: Callable[[Move], object]) -> None:
         self._on_move, self._is_locked = on_move, False
         self._picture = _BoardView(self._on_click)
-        self._button_row = MoveButtons(self._press)
-        super().__init__([self._picture, self._button_row], layout={"max_width": "100%"})
+        self.buttons = MoveButtons(self._press).add_class("gt-moves")
+        super().__init__([self._picture])
 
     def show(
         self, position: Position, look: Look, badges: Mapping[Move, Badge], is_locked: bool
@@ -98,9 +99,9 @@ class ClickableBoard(ipywidgets.VBox):  # type: ignore[misc]
         scene = self._show_tree() if self._look.is_textbook else self._show_cells()
         # The board shrinks with the window's height, and the controls beside it close up.
         shrunk = f"var(--tallest, 9999px) * {scene.width / scene.height:.3f}"
-        self.layout.width = f"max(230px, min({scene.width:.0f}px, {shrunk}))"
+        self.layout.max_width = f"min({scene.width:.0f}px * var(--largest, 1), {shrunk})"
         names = [move_name(self._position, move) for move in self._offered]
-        for control in self._button_row.offer(names, "Play"):
+        for control in self.buttons.offer(names, "Play"):
             control.add_class("gt-once")
 
     def _is_last_click(self, moves: list[Move]) -> bool:

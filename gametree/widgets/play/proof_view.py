@@ -1,4 +1,4 @@
-"""The Why? view for a game too big to draw: each move's value, and the line that proves it."""
+"""The Why? view: each move's value, and the line of play that proves one of them."""
 
 from collections.abc import Callable, Sequence
 from itertools import accumulate
@@ -12,8 +12,9 @@ from gametree.draw.picture import Picture
 from gametree.draw.scene import Line, Placed, Rect, Scene, Text, shorten
 from gametree.engine.analysis import Unsearched
 from gametree.position import CHANCE, Move, Position, sign
-from gametree.widgets.analysis import Analyst, best_first
+from gametree.widgets.analysis import Analyst, Values, best_first, has_chance, has_result
 from gametree.widgets.base import SceneView, Sentence, button, row, some_of
+from gametree.widgets.explorer import Explorer, explore
 from gametree.widgets.front import Target
 from gametree.widgets.jobs import Stopper
 from gametree.widgets.play.board import look_after
@@ -27,6 +28,20 @@ LARGEST_BOARD, LEGIBLE = 210, 0.8  # LEGIBLE is a fraction of a sprite's smalles
 NAMED_MOVES = 12  # the most moves of a line that the sentence names
 
 
+def explain(
+    position: Position, played: Move, verdict: str, analyst: Analyst, run: Callable[..., object]
+) -> "Explorer | ProofView":
+    """Return the view that explains `played`: the whole tree if it is small, or else one line."""
+    if not analyst.is_small(position):
+        return ProofView(position, played, verdict, analyst, run)
+    explorer = explore(position)
+    if position.legal_moves():
+        analyst.values(position, Stopper(), is_small=True)
+        line = analyst.line(position, move_to_explain(position, analyst, played))
+        explorer.show_line(line, line_in_words(position, analyst, line, verdict))
+    return explorer
+
+
 def move_to_explain(position: Position, analyst: Analyst, played: Move) -> Move:
     """Return `played` if it is a move here. Otherwise prefer a proved win or loss to the rest."""
     values = analyst.known(position)
@@ -34,21 +49,48 @@ def move_to_explain(position: Position, analyst: Analyst, played: Move) -> Move:
     return played if played in values else next((m for m in order if values[m].winner), order[0])
 
 
-def line_in_words(position: Position, analyst: Analyst, line: Sequence[Move]) -> str:
-    """Describe the value of the first move of `line`, and the best play that proves it."""
-    worth = analyst.known(position)[line[0]]
-    text = f"With {move_name(position, line[0])}: {value_in_words(position, worth)}"
-    if not worth.winner:
+def line_in_words(
+    position: Position, analyst: Analyst, line: Sequence[Move], verdict: str = ""
+) -> str:
+    """Describe the value of the first move of `line`, and the best play that proves it.
+
+    It begins with `verdict`, or else with whose turn it is and the best moves.
+    """
+    values = analyst.known(position)
+    worth = values[line[0]]
+    text = verdict or f"{describe_state(position)} {_best_in_words(position, values)}"
+    text += f" With {move_name(position, line[0])}: {value_in_words(position, worth)}"
+    if not has_result(worth):
         return f"{text}{'' if worth.proved else ', and nothing is proved'}."
     steps = _positions(position, line)
     names = [f"{side(at)} {move_name(at, move)}" for at, move in zip(steps, line, strict=False)]
-    del names[0]  # the move in question, which may be a blunder
+    # The first move may be a blunder. No move is split over two lines of text.
+    names = [name.replace(" ", "\N{NO-BREAK SPACE}") for name in names[1:]]
     if len(names) > NAMED_MOVES:
         names[NAMED_MOVES - 2 : -1] = ["…"]
-    text += f". Best play after it: {', '.join(names)}." if names else "."
+    text += f". Best play after it: {' → '.join(names)}." if names else "."
     if steps[-1].legal_moves():
         text += " There was no time to follow it to the end."
     return text
+
+
+def _best_in_words(position: Position, values: Values) -> str:
+    """Return the sentence that names the best moves."""
+    if position.player == CHANCE:
+        return "Nobody chooses."
+    top = values[best_first(position, values)[0]]
+    if isinstance(top, Unsearched):
+        return "There was no time to compare the moves."
+    has_winners = not (has_chance(values) or position.look().is_textbook)
+    if has_winners and top.winner == -sign(position.player):
+        return "Every move loses."
+    best = [
+        move_name(position, move)
+        for move, worth in values.items()
+        if worth.value == top.value and (worth.winner == top.winner or not has_winners)
+    ]
+    is_sure = (has_winners and top.winner) or all(worth.proved for worth in values.values())
+    return f"Best{'' if is_sure else ' by estimate'}: {some_of(best)}."
 
 
 def _positions(position: Position, line: Sequence[Move]) -> list[Position]:
@@ -59,9 +101,11 @@ class ProofView(ipywidgets.VBox):  # type: ignore[misc]
     """A position's moves and one line of best play. Clicks choose a move or go down the line."""
 
     def __init__(
-        self, position: Position, played: Move, analyst: Analyst, run: Callable[..., object]
-    ) -> None:
+        self, position: Position, played: Move, verdict: str, analyst: Analyst,
+        run: Callable[..., object],
+    ) -> None:  # fmt: skip
         """`run(function, *arguments)` must call the function and show that the widget is busy."""
+        self._judged, self._verdict = (position, played), verdict
         self._analyst, self._path = analyst, [(position, played)]
         sprite = boards.paint(look_of(position))
         scale = max(
@@ -115,30 +159,13 @@ class ProofView(ipywidgets.VBox):  # type: ignore[misc]
         self._steps = _positions(position, self._line)
         self._values = analyst.known(position)
         self._order = best_first(position, self._values)
-        words = line_in_words(position, analyst, self._line)
-        self._sentence.say(f"{describe_state(position)} {self._best(position)} {words}")
+        verdict = self._verdict if self._path == [self._judged] else ""
+        self._sentence.say(line_in_words(position, analyst, self._line, verdict))
         self._up.disabled = len(self._path) == 1
         self._down.disabled = not self._steps[1].legal_moves()
         self._down.description = self._down.tooltip = f"Go down {move_name(position, move)}"
         self._more.layout.display = None if len(self._order) > self._places else "none"
         self._draw(position)
-
-    def _best(self, position: Position) -> str:
-        """Return the sentence that names the best moves."""
-        if position.player == CHANCE:
-            return "Nobody chooses."
-        top = self._values[self._order[0]]
-        if isinstance(top, Unsearched):
-            return "There was no time to compare the moves."
-        if top.winner == -sign(position.player):
-            return "Every move loses."
-        best = [
-            move_name(position, move)
-            for move, worth in self._values.items()
-            if (worth.value, worth.winner) == (top.value, top.winner)
-        ]
-        is_sure = top.winner or all(worth.proved for worth in self._values.values())
-        return f"Best{'' if is_sure else ' by estimate'}: {some_of(best)}."
 
     def _draw(self, position: Position) -> None:
         """Draw the position, a row of its moves, and below them the chosen move's line."""

@@ -11,7 +11,7 @@ from gametree.draw.cards import look_of
 from gametree.draw.descriptions import state
 from gametree.engine import MoveValue
 from gametree.look import Look
-from gametree.position import CHANCE, Move, Position
+from gametree.position import CHANCE, Move, Position, other
 from gametree.widgets.analysis import best_first
 from gametree.widgets.base import on_change
 from gametree.widgets.play.board import look_after
@@ -21,8 +21,27 @@ from gametree.wording import move_name, side
 
 def describe_state(position: Position) -> str:
     """Say whose turn it is, or how the game ended and why."""
+    if _must_pass(position):
+        return f"{side(position)} has no move, and must pass."
     words, reason = state(position), "" if position.legal_moves() else position.why_over()
     return f"{words[0].upper()}{words[1:]}{reason and ': '}{reason.removesuffix('.')}."
+
+
+def _must_pass(position: Position) -> bool:
+    moves = position.legal_moves()
+    return len(moves) == 1 and _is_pass(position, moves[0])
+
+
+def _is_pass(position: Position, move: Move) -> bool:
+    """Return whether `move` is called a pass, or is forced and changes only whose turn it is."""
+    if position.player == CHANCE or position.look().is_textbook:
+        return False
+    if move is None or position.move_name(move).lower() == "pass":
+        return True
+    if len(position.legal_moves()) > 1:
+        return False
+    after = position.after(move)
+    return after.player == other(position.player) and after.look().rows == position.look().rows
 
 
 class _Play(NamedTuple):
@@ -34,8 +53,19 @@ class _Play(NamedTuple):
     times: int = 1
 
     def __str__(self) -> str:
-        name = self.name + {1: "", 2: " twice"}.get(self.times, f" {self.times} times")
+        name = f"{self.name} {_times(self.times)}" if self.times > 1 else self.name
         return f"{name} and got {', '.join(self.outcomes)}" if self.outcomes else name
+
+
+def _times(amount: int) -> str:
+    return "twice" if amount == 2 else f"{amount} times"
+
+
+def _turn_in_words(turn: list[_Play]) -> str:
+    moves = ", then ".join(map(str, turn))
+    if len(turn) > 1 and not any(play.outcomes for play in turn):
+        return f"{turn[0].side} moved {_times(len(turn))} in a row: {moves}."
+    return f"{turn[0].side} played {moves}."
 
 
 class Record:
@@ -64,9 +94,17 @@ class Record:
         return self.moves[self.at] if self.at < len(self.moves) else None
 
     @property
-    def is_won(self) -> bool:
-        end = self.positions[-1]
-        return bool(self.moves) and not end.legal_moves() and end.score() != 0
+    def is_over(self) -> bool:
+        return bool(self.moves) and not self.positions[-1].legal_moves()
+
+    @property
+    def verdict(self) -> str:
+        """The review's sentence, at the end of the game and at the move that it is about."""
+        if not self.review or self.at not in (self.review.turn, len(self.moves)):
+            return ""
+        if self.review.names_move and self.review.turn < self.dealt:
+            return f"{self.review.sentence} The arena chose that move at random."
+        return self.review.sentence
 
     def cut(self, at: int) -> None:
         """Discard all moves after the first `at`."""
@@ -87,13 +125,14 @@ class Record:
     def describe(self) -> str:
         """Return the sentence for the current position."""
         text = describe_state(self.position)
+        if self._moves_again():
+            text = f"{side(self.position)} moves again."
         is_rolled = self.at and self.positions[self.at - 1].player == CHANCE
         if self.at == len(self.moves) > 0 and (is_rolled or self.position.legal_moves()):
             text = f"{self._latest()} {text}"
-        if self.review and self.at in (self.review.turn, len(self.moves)):
-            is_dealt = self.review.turn in range(self.dealt)
-            dealt = " The arena chose that move at random." if is_dealt else ""
-            return f"{text} {self.review.sentence}{dealt}"
+        # The start of a replay does not give the result away.
+        if self.review and self.verdict and (self.review.names_move or self.at == len(self.moves)):
+            return f"{text} {self.verdict}"
         if self.at < self.dealt:
             return (
                 f"{text} The arena chose the next move, {self.names[self.at][1]}, at random, as "
@@ -103,11 +142,21 @@ class Record:
             return f"{text} In the game, the next move was {self.names[self.at][1]}."
         return text
 
+    def _moves_again(self) -> bool:
+        """Return whether the player to move also made the last move that was not a pass."""
+        if not self.position.legal_moves() or _must_pass(self.position):
+            return False
+        earlier = reversed([*zip(self.positions, self.moves[: self.at], strict=False)])
+        players = (p.player for p, move in earlier if p.player != CHANCE and not _is_pass(p, move))
+        return next(players, None) == self.position.player
+
     def _latest(self) -> str:
         """Describe the last turn, with any roll that ended the turn before it.
 
         In the middle of a turn, describe only the last move.
         """
+        if _is_pass(before := self.positions[-2], self.moves[-1]):
+            return f"{side(before)} {'had no move, and ' if _must_pass(before) else ''}passed."
         plays: list[_Play] = []
         for position, (who, name) in zip(self.positions, self.names, strict=False):
             if position.player == CHANCE and plays:
@@ -123,9 +172,7 @@ class Record:
             turns = [last[-1:]]
         else:
             turns = [*(turn[-1:] for turn in earlier[-1:] if turn[-1].outcomes), last]
-        return " ".join(
-            f"{turn[0].side} played {', then '.join(map(str, turn))}." for turn in turns
-        )
+        return " ".join(map(_turn_in_words, turns))
 
 
 def prints_box(record: Record) -> str:
@@ -147,7 +194,7 @@ class MoveList(ipywidgets.Select):  # type: ignore[misc]
 
     def __init__(self, go: Callable[[int], object]) -> None:
         style = {"description_width": "initial"}
-        super().__init__(description="Moves", rows=7, style=style, layout={"width": "270px"})
+        super().__init__(description="Moves", rows=7, style=style)
         self._go, self._is_updating = go, False
         on_change(self, self._on_select)
 

@@ -19,15 +19,15 @@ from gametree.errors import IllegalMove, require_whole_number
 from gametree.monte_carlo import random_outcome
 from gametree.position import CHANCE, Move, O, Position, X, illegal_move
 from gametree.runners.remote_player import NoMove
-from gametree.widgets.analysis import Analyst, is_small
+from gametree.widgets.analysis import Analyst
 from gametree.widgets.base import Sentence, Widget, button, on_change, row, set_class
-from gametree.widgets.explorer import Explorer, explore
-from gametree.widgets.jobs import Background, Job, Stopper, has_loop, has_threads, run_now
+from gametree.widgets.explorer import Explorer
+from gametree.widgets.jobs import Background, Job, has_loop, has_threads, run_now
 from gametree.widgets.play.board import ClickableBoard
 from gametree.widgets.play.players import HUMAN, Player, move_of, player_name, require_player
-from gametree.widgets.play.proof_view import ProofView, line_in_words, move_to_explain
+from gametree.widgets.play.proof_view import ProofView, explain
 from gametree.widgets.play.record import MoveList, Record, prints_box, value_table
-from gametree.widgets.play.review import badges, losing_move
+from gametree.widgets.play.review import Reviewer, badges
 from gametree.wording import side
 
 SECONDS_BETWEEN_MOVES = 0.6  # the pause between two moves of the computer
@@ -99,18 +99,20 @@ class PlayWidget(Widget):
         self._show_values.observe(self._on_values, "value")
         self._why = self._button("Why?", lambda: self._show() if self._tree else self.why())
         self._go_on = self._button("Pause", self._pause_or_go_on)
-        self._to_losing_move = self._button("Go to that move", self._go_to_losing_move)
+        self._to_named_move = self._button("Go to that move", self._go_to_named_move)
         steps = row(
             self._button("Back", self.back).remove_class("gt-once"),
             self._button("Forward", self.forward).remove_class("gt-once"),
+            self._button("Undo", self.undo),
+            self._button("New game", self.new_game),
             self._go_on,
-            self._to_losing_move,
+            self._to_named_move,
         )
-        panel = ipywidgets.VBox([self._list, steps, self._table], layout={"flex": "1 1 280px"})
-        self._main = ipywidgets.HBox([self._board, panel]).add_class("gt-main")
+        panel = ipywidgets.VBox([self._board.buttons, self._list, steps, self._table])
+        self._main = ipywidgets.HBox([self._board, panel.add_class("gt-panel")])
+        self._main.add_class("gt-main")
         self._stage = ipywidgets.VBox()
-        undo, new = self._button("Undo", self.undo), self._button("New game", self.new_game)
-        controls = row(*self._sides.values(), undo, new, self._why, self._show_values)
+        controls = row(*self._sides.values(), self._why, self._show_values)
         super().__init__(controls, self._stage)
         self._rows = self.children
         self._start(self._play_on())
@@ -145,7 +147,7 @@ class PlayWidget(Widget):
                 self._record.add(legal[legal.index(move)])
             elif move is not None or not legal:
                 raise illegal_move(self.position, move)
-            self._start(self._play_on(is_asked=move is None))
+            self._start(self._play_on(is_asked=move not in legal))
 
     def undo(self) -> None:
         """Take back the latest move that a person made, and any reply to it.
@@ -203,7 +205,8 @@ class PlayWidget(Widget):
     def why(self) -> None:
         """Replace the board with the tree below this position, to show why each move has its value.
 
-        In a big game, show the moves' values and one line of best play instead.
+        In a big game, show the moves' values and one line of best play instead. At the end of a
+        game, first go back to the move that decided it.
         """
         with self._lock:
             self._stop()
@@ -225,19 +228,13 @@ class PlayWidget(Widget):
         return self
 
     def _open_tree(self) -> None:
-        position, analyst, move = self.position, self._analyst, self._record.next_move
-        if not is_small(position):
-            self._tree = ProofView(
-                position, move, analyst, partial(self._run_click, self._run_blocking)
-            )
-        else:
-            self._tree = explore(position)
-            if position.legal_moves():
-                values = analyst.values(position, Stopper(), is_small=True)
-                move = move_to_explain(position, analyst, move)
-                if values[move].winner and not position.look().is_textbook:
-                    line = analyst.line(position, move)
-                    self._tree.set_root_remark(line_in_words(position, analyst, line))
+        record = self._record
+        if record.is_over and record.at == len(record.moves):
+            run_now(self._analyse_and_draw())
+            assert record.review is not None
+            record.at = record.review.turn
+        run = partial(self._run_click, self._run_blocking)
+        self._tree = explain(self.position, record.next_move, record.verdict, self._analyst, run)
         self._sentence.say(self._record.describe())
         self._stage.add_class("gt-why").children = [self._tree]
         _rename(self._why, "Back to the board")
@@ -249,8 +246,7 @@ class PlayWidget(Widget):
             value=self._choices.index(chosen),
             description=self.position.look().sides[player == O],
             style={"description_width": "initial"},
-            layout={"width": "220px"},
-        )
+        ).add_class("gt-side")
         on_change(chooser, lambda: self._run_click(self._start, self._play_on()))
         return chooser
 
@@ -266,8 +262,8 @@ class PlayWidget(Widget):
         elif self._awaits_computer():  # otherwise Pause was clicked just after the last move
             self.move()
 
-    def _go_to_losing_move(self) -> None:
-        if self._record.review and self._record.review.turn is not None:
+    def _go_to_named_move(self) -> None:
+        if self._record.review:
             self._stop()
             self._record.at = self._record.review.turn
             self.show_values()
@@ -401,15 +397,15 @@ class PlayWidget(Widget):
         return not problem
 
     def _analyse_and_draw(self) -> Job:
-        """Work out the moves' values and the review of a won game, and redraw after each."""
+        """Work out the moves' values and the review of a finished game, and redraw after each."""
         record, position, analyst = self._record, self.position, self._analyst
         if self._show_values.value and position.legal_moves() and not analyst.known(position):
             self._draw("Working out each move's value…")
             yield partial(analyst.values, position)
-        if record.is_won and (not record.review or self._reviewed != analyst.progress):
+        if record.is_over and (not record.review or self._reviewed != analyst.progress):
             record.review = None
-            self._draw(f"{record.describe()} Looking for the move that lost the game…")
-            record.review = yield partial(losing_move, [*record.positions], self.moves, analyst)
+            self._draw(f"{record.describe()} Looking for the move that decided the game…")
+            record.review = yield Reviewer(record.positions, record.moves, analyst).review
             self._reviewed = analyst.progress
         self._draw()
 
@@ -430,9 +426,9 @@ class PlayWidget(Widget):
         self._show_values.layout.display = None
         _rename(self._go_on, "Pause" if self._is_playing else f"Let {side(position)} move")
         self._go_on.layout.display = None if self._is_playing or self._awaits_computer() else "none"
-        # "That move" is the one that the sentence blames, which it does at the end of the game.
-        blamed = record.review and record.review.turn is not None and record.at == len(record.moves)
-        self._to_losing_move.layout.display = None if blamed else "none"
+        # "That move" is the one that the sentence names, which it does at the end of the game.
+        is_named = record.review and record.review.names_move and record.at == len(record.moves)
+        self._to_named_move.layout.display = None if is_named else "none"
 
 
 def _rename(control: Any, name: str) -> None:
