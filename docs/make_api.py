@@ -158,7 +158,7 @@ def make_page():
     lines.append(
         "\n## Commands\n\n`python -m gametree` does the same as `gametree`. After bad input,"
     )
-    lines.append("a command prints one line and exits with status 2.")
+    lines.append("a command says what is wrong and exits with status 2.")
     for name in COMMANDS:
         lines += describe_start() if name == "start" else describe_command(name)
     return re.sub(r" *\n\n+", "\n\n", "\n".join(lines)) + "\n"

@@ -80,8 +80,8 @@ def add_parser(commands: Any) -> None:
     add(
         "--start",
         metavar="CODE",
-        help='code that makes the start position, such as "Kayles(6)"; it may use the names that '
-        "--assignment defines",
+        help="code that makes the start position, such as \"Kayles('IIIIII')\"; it may use the "
+        "names that --assignment defines",
     )
     parser.set_defaults(run=run)
 

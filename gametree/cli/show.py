@@ -173,7 +173,8 @@ def guess_game(text: str, **settings: Any) -> tuple[Position, str]:
         except ValueError as error:
             errors[game] = error
     if "textbook" in found:
-        if len(found) > 1:
+        boards = [found[game].look().rows for game in found if game != "textbook"]
+        if any(sum(map(len, rows)) > 4 for rows in boards):  # nobody plays on 2x2
             raise ParseError(
                 "These numbers could be a tree or a board. "
                 "Say which, with --game textbook, --game tictactoe or --game connect."

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from gametree.cli.options import add_overwrite
+from gametree.wording import count
 
 SUMMARY = "copy the lessons to a folder and open them in JupyterLab"
 OWN_FLAGS = ("--solutions", "--solution", "--no-launch", "--overwrite", "-h", "--help")
@@ -63,7 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
     )
     if written:
         kind = "with" if options.solutions else "without"
-        print(f"Copied {len(written)} of the lessons, {kind} solutions, to {folder.resolve()}")
+        print(f"Copied {count(len(written), 'notebook')}, {kind} solutions, to {folder.resolve()}")
     else:
         print(f"The lessons are in {folder.resolve()}")
     for name in kept:

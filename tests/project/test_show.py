@@ -22,6 +22,7 @@ def show(capsys):
         (["--depth", 2, "---/-X-/XOO"], "Estimate: 1\nBest moves: col 0; col 2"),
         (["--x/--o/--x", "--algorithm=memoized", "--depth", 1], "Size: 3 nodes"),
         (["---------", "--algorithm", "alpha-beta"], "Size: 532 nodes"),
+        (["[[1,2],[3,4]]"], "Value: 3"),
         (["XOX/OX-/O--"], "Best moves: 2,2"),
         (["[[3,12,8],[2,4,6]]", "--algorithm", "alpha-beta"], "<= 2"),
         (["[[3,12,8],[2,4,6]]", "--player", "O"], "Value: 6"),

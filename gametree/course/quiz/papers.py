@@ -140,7 +140,7 @@ def _require_same_key(folder: Path, answers: bytes) -> None:
         raise FileExistsError(
             f"{folder} holds the key to other papers, which may be printed already. Give another "
             "--out, or add --overwrite to replace them. To add students to those papers, give "
-            "the --seed that is printed on their key."
+            "the --seed that is printed on their key, and the same questions and marks."
         )
 
 
