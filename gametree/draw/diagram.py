@@ -142,7 +142,7 @@ class Diagram:
         lines = [*lines[: 1 if extra else 2], *extra]
         y = top + height / 2 - 9 * (len(lines) - 1)
         for place, line in enumerate(lines):
-            size = 17.0 if place == 0 else 15 if extra else 13
+            size = 17.0 if place == 0 else 16 if extra else 13
             size = min(size, (GUTTER - PAD) / text_width(line, 1))
             colour = "ink" if place == 0 else "active" if extra else "muted"
             bold = place == 0 or bool(extra)

@@ -17,7 +17,7 @@ from gametree.games import TextbookTree
 from gametree.node import Node
 from gametree.position import CHANCE, X, other, sign
 from gametree.tree import best_children, build_tree
-from gametree.wording import listed, number, probability, side
+from gametree.wording import game_value, listed, number, probability, side
 
 Dice = Callable[[int], int]  # dice(n) returns a whole number from 0 to n - 1
 
@@ -74,8 +74,8 @@ def tie_rule(prune_ties: bool) -> str:
 
 def backed_up(node: Node) -> str:
     """Return the calculation of a node's value as text, such as "min(3, 12, 8) = 3"."""
-    player, result = node.position.player, number(value_of(node))
-    values = [number(value_of(child)) for child in node.children]
+    player = node.position.player
+    result, *values = (game_value(node.position, value_of(n)) for n in (node, *node.children))
     if player == CHANCE:
         weights = [probability(chances_of(node.position)[child.move]) for child in node.children]
         factors = [f"({value})" if value[0] in "−≈" else value for value in values]

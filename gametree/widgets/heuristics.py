@@ -25,7 +25,7 @@ from gametree.tree import GameTree, best_children, build_tree, follow, furthest,
 from gametree.widgets.analysis import is_small, proved_values
 from gametree.widgets.base import SceneView, Sentence, Widget, button, on_change, row, some_of
 from gametree.widgets.front import board_target
-from gametree.wording import branch_name, count, number, one_line, side, way_to
+from gametree.wording import branch_name, count, game_value, one_line, side, way_to
 
 ROOM = layout.Room(height=360, tallest=360)
 MAX_DEPTH = 9
@@ -213,7 +213,8 @@ class HeuristicViewer(Widget):
         if wrong := [child for child in chosen if child in known and child not in best]:
             return (
                 f"{text} The estimate misleads: {branch_name(wrong[0])} has the true value "
-                f"{number(known[wrong[0]])}, but another move has {number(truth)}."
+                f"{game_value(node.position, known[wrong[0]])}, but another move has "
+                f"{game_value(node.position, truth)}."
             )
         if unknown := [child for child in node.children if child not in known]:
             if self._true_values.is_win(node.position, truth):
@@ -285,7 +286,11 @@ class _TrueValues:
     def remark(self, node: Node) -> str:
         """Return the label that shows the true value under a board, or ""."""
         is_drawn = node.position.look().is_textbook and not node.position.legal_moves()
-        return "" if is_drawn or (value := self.of(node)) is None else f"true {number(value)}"
+        return (
+            ""
+            if is_drawn or (value := self.of(node)) is None
+            else f"true {game_value(node.position, value)}"
+        )
 
     def best_play(self, node: Node) -> list[Node]:
         """Return the best play after `node`, until the game ends or chance moves. [] if unknown."""

@@ -246,6 +246,11 @@ def test_a_wrong_prediction_is_shown_the_calculation(tree, search, working):
     assert ("=" in stepper.sentence) == ("=" in working)  # only if it gives the returned value
 
 
+def test_a_game_with_dice_has_decimals_in_every_sentence():
+    told = " ".join(story(gt.games.Pig.parse("9 8 goal=10 left=1"), predict=True))
+    assert "Return ≈−0.667" in told and "2/3" not in told
+
+
 def test_step_over_after_a_return_finishes_the_next_node():
     stepper, told = gt.step_through(BOOK, pace="node"), []
     stepper.forward()

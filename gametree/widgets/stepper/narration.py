@@ -1,5 +1,6 @@
 """The sentence that explains each step of a search."""
 
+from collections.abc import Callable
 from math import inf
 from typing import Any
 
@@ -13,7 +14,7 @@ from gametree.position import CHANCE, Move, O, X
 from gametree.runners.values import brief
 from gametree.tree import best_children
 from gametree.widgets.stepper.steps import Timeline
-from gametree.wording import branch_name, count, move_name, number, probability, side
+from gametree.wording import branch_name, count, game_value, move_name, probability, side
 
 _BRANCHES = {
     "true": "The condition is true.",
@@ -29,7 +30,11 @@ def question(timeline: Timeline, time: int) -> str:
     is_negated = node.subtree.reading == "turned"
     whose = f", from {node.position.look().sides[0]}'s side" if is_negated else ""
     given = timeline.given(step)
-    ends = [number(given[n]) for n in timeline.window_names.get(step.function, ()) if n in given]
+    ends = [
+        timeline.number(given[n])
+        for n in timeline.window_names.get(step.function, ())
+        if n in given
+    ]
     window = ", which was called with α = {} and β = {}".format(*ends) if len(ends) == 2 else ""
     if node.position.player == CHANCE:
         done = "Every outcome of the highlighted node has been tried"
@@ -119,7 +124,9 @@ def _remarks(node: Node) -> list[str]:
         return []
     said, (first, second) = [], position.look().sides
     if reading == "turned":
-        said.append(f"That is from {second}'s side. For {first} it is {number(node.value)}.")
+        said.append(
+            f"That is from {second}'s side. For {first} it is {game_value(position, node.value)}."
+        )
     if node.source is not None:
         said.append(f"It has not searched again: this is the board of node #{node.source}.")
     elif search_note(node):
@@ -127,7 +134,11 @@ def _remarks(node: Node) -> list[str]:
     elif node.bound == "?" and node.size > 1:
         said.append("The boards that it looked at do not prove that value.")
     elif node.bound == "?":
-        scorer = "the heuristic's" if node.estimated else f"the game's, {number(position.score())}"
+        scorer = (
+            "the heuristic's"
+            if node.estimated
+            else f"the game's, {game_value(position, position.score())}"
+        )
         said.append(f"That score is not {scorer}.")
     elif node.bound != "=":
         said.append(f"That is only a bound: {value_text(node)}.")
@@ -136,7 +147,7 @@ def _remarks(node: Node) -> list[str]:
 
 def describe_reference_step(role: str, timeline: Timeline, time: int) -> str:
     """Describe a step of one of the package's searches. `role` is from `panel.PSEUDOCODE`."""
-    steps, hides_values = timeline.steps, timeline.predict
+    steps, hides_values, number = timeline.steps, timeline.predict, timeline.number
     step, following = steps[time], steps[min(time + 1, len(steps) - 1)]
     node, names = timeline.nodes[step.node], step.variables
     player, opponent = side(node.position), side(node.position, opponent=True)
@@ -289,7 +300,7 @@ def _describe_player_step(role: str, timeline: Timeline, time: int) -> str:
 
     Return "" for any other step.
     """
-    steps = timeline.steps
+    steps, number = timeline.steps, timeline.number
     step, following = steps[time], steps[min(time + 1, len(steps) - 1)]
     node, names = timeline.nodes[step.node], step.variables
     player, is_taken = side(node.position), following.line == step.line + 1
@@ -311,7 +322,10 @@ def _describe_player_step(role: str, timeline: Timeline, time: int) -> str:
             )
         case "look up":
             source = "" if node.source is None else f", from node #{node.source}"
-            return f"The transposition table says that the value is {_range_text(names)}{source}."
+            return (
+                "The transposition table says that the value is "
+                f"{_range_text(names, number)}{source}."
+            )
         case "lower?" if is_taken and names["lower"] == names["upper"]:
             return "The two bounds are equal, so the value is exact."
         case "lower?" if is_taken:
@@ -337,7 +351,9 @@ def _describe_player_step(role: str, timeline: Timeline, time: int) -> str:
         case "store bounds" if timeline.predict:
             return f"Store the bounds for depth {names['depth']}."
         case "store bounds":
-            return f"Store for depth {names['depth']} that the value is {_range_text(names)}."
+            return (
+                f"Store for depth {names['depth']} that the value is {_range_text(names, number)}."
+            )
         case "fallback":
             return "Keep some legal move ready, in case no search finishes in time."
         case "deepen" if "depth" in step.changed:
@@ -387,7 +403,7 @@ def _move(node: Node, logged: object) -> Move:
     return next(move for move in node.position.legal_moves() if brief(move) == logged)
 
 
-def _range_text(names: dict[str, Any]) -> str:
+def _range_text(names: dict[str, Any], number: Callable[[Any], str]) -> str:
     """Return what the variables `lower` and `upper` say of a value, such as "at least 3"."""
     lower, upper = names["lower"], names["upper"]
     if lower == upper:

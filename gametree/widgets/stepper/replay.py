@@ -34,7 +34,7 @@ from gametree.widgets.stepper import narration, panel
 from gametree.widgets.stepper.frames import HEIGHT, WIDTH, Frame, Frames, finish_frame
 from gametree.widgets.stepper.mcts_replay import SimulationReplay
 from gametree.widgets.stepper.steps import Step, Timeline
-from gametree.wording import branch_name, number, side, way_to
+from gametree.wording import branch_name, side, way_to
 
 
 class FrameState(TreeState):
@@ -81,7 +81,7 @@ class FrameState(TreeState):
     def badge(self, node: Node) -> Badge | None:
         returned = self.timeline.value_at_this_depth(node, self.time)
         if returned is not None and not (self.finished(node) and returned == node.value):
-            return Badge(number(returned), "returned")
+            return Badge(self.timeline.number(returned), "returned")
         if self.finished(node):
             return value_badge(node)
         if self.timeline.predict:
@@ -89,7 +89,7 @@ class FrameState(TreeState):
         for about, step in self._calls:
             value = step.variables.get(self.timeline.running_value(step))
             if about == node and (is_number(value) or isinstance(value, tuple)):
-                return Badge(number(value), "so far")
+                return Badge(self.timeline.number(value), "so far")
         return None
 
     def note(self, card: Card) -> str:

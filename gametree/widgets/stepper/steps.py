@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field, replace
+from functools import partial
 from math import inf
 from typing import Any, Literal
 
@@ -12,7 +13,7 @@ from gametree.runners.values import BOARD, FUNCTION, is_number, parts, shown
 from gametree.tracing import log as events
 from gametree.tracing.log import Log
 from gametree.tracing.tree import SearchedTree
-from gametree.wording import number
+from gametree.wording import game_value
 
 KEPT_IDLE_STEPS = 40  # how many steps of an endless loop are shown
 
@@ -119,6 +120,7 @@ class Timeline:
     def __init__(self, searched: SearchedTree, is_reference: bool, predict: bool) -> None:
         self.log, self.nodes, self.steps = searched.log, searched.nodes, steps_of(searched.log)
         self.is_reference, self.predict = is_reference, predict
+        self.number = partial(game_value, self.nodes[0].position)  # formats a value
         self.entered: list[float] = [-1] + [inf] * (len(self.nodes) - 1)  # by Node.index
         self.left: list[float] = [inf] * len(self.nodes)  # when each node gets its value
         self.answered: dict[int, Node] = {}  # by time: the node whose value is returned then
@@ -235,7 +237,7 @@ class Timeline:
     def value_text(self, function: int, name: str, value: Any) -> str:
         """Return a variable's value as text, or "?" if it would reveal an answer."""
         is_hidden = (function, name) in self._hidden_variables and _magnitudes(value)
-        return "?" if is_hidden else shown(value, number)
+        return "?" if is_hidden else shown(value, self.number)
 
     def begins_search(self, call: Step) -> bool:
         """Return whether `call` goes to an inner node, from which no move has been tried yet."""
@@ -274,14 +276,14 @@ class Timeline:
             is_open = name in given and value in (given[name], *passed)
             texts[name] = self.value_text(-1 if is_open else function, name, value)
             if texts[name] == "?" and is_number(given.get(name)):
-                texts[name] = f"{number(given[name])} → ?"
+                texts[name] = f"{self.number(given[name])} → ?"
         return texts
 
     def returned(self, time: int) -> str:
         """Return the text of the value that a step returns, or "?" if it is still to be asked."""
         step = self.steps[time]
         is_early = self.predict and self.left[self.nodes[step.lit].index] > time
-        return "?" if is_early and _magnitudes(step.detail) else shown(step.detail, number)
+        return "?" if is_early and _magnitudes(step.detail) else shown(step.detail, self.number)
 
 
 def _magnitudes(value: Any) -> list[float]:
