@@ -1,5 +1,6 @@
 """A built site, served from a sub-folder and opened in Chromium with no way out."""
 
+import secrets
 import sys
 import threading
 from contextlib import contextmanager
@@ -27,13 +28,17 @@ class Host(SimpleHTTPRequestHandler):
             self.server.outside.append(self.path)
         self.send_error(403)
 
+    def end_headers(self):
+        self.send_header("Cache-Control", "max-age=600")  # as GitHub Pages does
+        super().end_headers()
+
     def log_message(self, *_):
         pass
 
 
 class Student:
-    def __init__(self, page, outside):
-        self.page, self.outside = page, outside
+    def __init__(self, page, address, outside):
+        self.page, self.address, self.outside = page, address, outside
 
     def wait_for(self, name, kernel=True):
         self.page.wait_for_function(
@@ -43,9 +48,48 @@ class Student:
             timeout=PATIENCE,
         )
 
-    def open(self, name):
+    def open(self, name, kernel=True):
         command(self.page, "docmanager:open", path=name)
-        self.wait_for(name)
+        self.wait_for(name, kernel)
+
+    def go_to(self, name):
+        """Load the site afresh, without the documents that were open before."""
+        query = f"path={name}&workspace={secrets.token_hex(4)}"
+        self.page.goto(f"{self.address}lab/index.html?{query}", timeout=PATIENCE)
+        self.wait_for(name, kernel=False)
+
+    def new_tab(self):
+        return Student(self.page.context.new_page(), self.address, self.outside)
+
+    def type(self, text):
+        """Add text at the end of the open file, or of a notebook's first code cell."""
+        self.page.locator(":is(.jp-CodeCell, .jp-FileEditor) .cm-content:visible").first.click()
+        self.page.keyboard.press("Control+End")
+        self.page.keyboard.type(text)
+
+    def save(self):
+        self.page.keyboard.press("Control+s")
+        self.wait_until_saved()
+
+    def files(self):
+        """The text of each file in the file list, whether it is the browser's or the site's."""
+        return self.page.evaluate(
+            """async () => {
+                const read = async (path) => {
+                    const { type, content } = await window.jupyterapp.serviceManager.contents
+                        .get(path, { content: true });
+                    if (type !== "directory") {
+                        return [[path, content.cells?.flatMap((c) => c.source).join("") ?? content]];
+                    }
+                    return (await Promise.all(content.map((file) => read(file.path)))).flat();
+                };
+                return Object.fromEntries(await read(""));
+            }"""
+        )
+
+    @property
+    def notice(self):
+        return self.page.locator(".gt-notice")
 
     def open_in_same_kernel(self, name):
         """A second Pyodide would take as long to start as the first."""
@@ -107,7 +151,7 @@ def visit(browser, root, folder, **options):
     try:
         page = context.new_page()
         page.goto(address + server.folder, timeout=PATIENCE)
-        yield Student(page, server.outside)
+        yield Student(page, address + server.folder, server.outside)
     finally:
         context.close()
         server.shutdown()

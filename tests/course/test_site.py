@@ -1,21 +1,26 @@
-"""`gametree site`, and a student's first two lessons there."""
+"""`gametree site`, a student's first two lessons there, and the safety of their work."""
 
 import io
 import json
+import os
 import re
+import shutil
 import subprocess
 import sys
+import time
 import zipfile
-from pathlib import Path
+from contextlib import redirect_stderr
+from pathlib import Path, PurePosixPath
 
 import nbformat
 import pytest
+from conftest import require
 from homework import grade, notebook, with_text, write_files
 from nbclient import NotebookClient
 
 from gametree.cli import main
 from gametree.course.handouts.lessons import lessons_folder
-from gametree.course.site import builder, wheels
+from gametree.course.site import builder, versions, wheels
 from gametree.course.site.pyodide import CORE, LOCK, local_files
 
 pytest.importorskip("jupyterlite_pyodide_kernel", reason="it comes with the extra [site]")
@@ -44,7 +49,15 @@ def quick(monkeypatch):
     """Without JupyterLite's own files and the libraries, which take seconds."""
 
     def jupyterlite(shown, *_):
-        return {"index.html": b"", **{f"files/{name}": data for name, data in shown.items()}}
+        site, listings = {f"files/{name}": data for name, data in shown.items()}, {}
+        paths = set(map(PurePosixPath, shown))
+        for path in paths | {folder for path in paths for folder in path.parents[:-1]}:
+            kind = {".ipynb": "notebook", "": "directory"}.get(path.suffix, "file")
+            entry = {"name": path.name, "path": str(path), "type": kind, "writable": True}
+            entry["last_modified"] = entry["created"] = "2026-01-01T00:00:00Z"
+            listings.setdefault(str("api/contents" / path.parent / "all.json"), []).append(entry)
+        site |= {name: json.dumps({"content": rows}).encode() for name, rows in listings.items()}
+        return {"index.html": b"", **site}
 
     monkeypatch.setattr(builder, "_jupyterlite", jupyterlite)
     monkeypatch.setattr(wheels, "NEEDED", ())
@@ -157,22 +170,34 @@ def shown(outputs):
     return json.dumps(outputs, ensure_ascii=False)
 
 
-def test_a_student_does_lessons_1_and_2_and_hands_in(browser, needs, tmp_path, capsys):
+@pytest.fixture(scope="module")
+def site(browser, tmp_path_factory):
+    """The lessons as a real site, two folders below the root of its host."""
+    import lite
+
+    out = tmp_path_factory.mktemp("www") / "class" / "games"
+    require((lite.PYODIDE / LOCK).exists(), "Pyodide (see tests/local_pyodide.py)")
+    with redirect_stderr(io.StringIO()) as said:
+        assert main(["site", "--out", str(out), "--pyodide", str(lite.PYODIDE)]) == 0
+    assert "lacks matplotlib" in said.getvalue()
+    return out
+
+
+def test_a_student_does_lessons_1_and_2_and_hands_in(browser, site, tmp_path):
     import lite
     from playwright.sync_api import expect
 
-    needs((lite.PYODIDE / LOCK).exists(), "Pyodide (see tests/local_pyodide.py)")
-    out = tmp_path / "www" / "class" / "games"
-    assert main(["site", "--out", str(out), "--pyodide", str(lite.PYODIDE)]) == 0
-    assert "lacks matplotlib" in capsys.readouterr().err
-    notebooks = [data for name, data in everything_in(out) if name.endswith(".ipynb")]
+    for entry in json.loads((site / "api/contents/all.json").read_bytes())["content"]:
+        inside = nbformat.read(site / "files" / entry["path"], 4).metadata
+        assert entry[versions.STAMP] == inside[versions.STAMP]
+    notebooks = [data for name, data in everything_in(site) if name.endswith(".ipynb")]
     assert len(notebooks) > 2 * len(list(lessons_folder().glob("*.ipynb")))
     assert not [data for data in notebooks if b"BEGIN SOLUTION" in data]
     solved = nbformat.read(lessons_folder() / SECOND, 4).cells
     right = next(c.source for c in solved if "def optimal_play" in c.source and "BEGIN" in c.source)
     right = "\n".join(line for line in right.split("\n") if "###" not in line)
 
-    with lite.visit(browser, tmp_path / "www", "class/games") as student:
+    with lite.visit(browser, site.parents[1], "class/games") as student:
         page = student.page
         student.wait_for("00-start-here.ipynb", kernel=False)
         assert "saved only in this browser" in shown(student.cells())
@@ -219,7 +244,7 @@ def test_a_student_does_lessons_1_and_2_and_hands_in(browser, needs, tmp_path, c
         with page.expect_download() as download:
             page.get_by_role("menuitem", name="Download").click()
         download.value.save_as(handed_in := tmp_path / "handed-in" / "ada.ipynb")
-        assert student.outside == []
+        assert student.outside == [] and student.notice.count() == 0
 
     # test_lessons.py grades the whole lesson, so two of its checks are enough here.
     write_files(tmp_path, {"hw.ipynb": with_text("gt.check(optimal_play)", "gt.check(outcome)")})
@@ -230,3 +255,133 @@ def test_a_student_does_lessons_1_and_2_and_hands_in(browser, needs, tmp_path, c
     notebook.cells = [c for c in notebook.cells if re.match("from math|def optimal_play", c.source)]
     notebook.cells.append(nbformat.v4.new_code_cell("gt.minimax, optimal_play"))
     NotebookClient(notebook, timeout=300).execute()  # on the kernel that the notebook now names
+
+
+FIRST = "00-start-here.ipynb"  # the notebook that `site` opens
+
+
+@pytest.fixture
+def publish(site, quick, tmp_path):
+    """Publish files in a copy of `site`. It lacks Pyodide, which is slow to start."""
+    copy, builds = tmp_path / "www" / "games", []
+    shutil.copytree(site, copy, ignore=shutil.ignore_patterns("pyodide", "wheels"))
+
+    def publish(texts):
+        builds.append(home := tmp_path / f"build-{len(builds)}")
+        books = [name for name in texts if name.endswith(".ipynb")]
+        write_files(home, texts | {name: notebook(texts[name]) for name in books})
+        others = [Path(name) for name in texts if name not in books]
+        options = {"solutions": True, "local_pyodide": None, "include": others}
+        builder.build_site([home / name for name in books], home / "out", **options)
+        for folder in ("files", "api"):
+            for path in (home / "out" / folder).rglob("*"):
+                os.utime(path, (time.time() + len(builds),) * 2)  # HTTP's dates are whole seconds
+            shutil.copytree(home / "out" / folder, copy / folder, dirs_exist_ok=True)
+
+    return publish
+
+
+def test_a_correction_reaches_the_student_and_their_work_stays(browser, publish, tmp_path):
+    import lite
+    from playwright.sync_api import expect
+
+    names = [FIRST, "read.ipynb", "renamed.ipynb", "helper.py", "data/a.txt", "data/b.txt"]
+    first, second, third = (dict.fromkeys(names, f"é = {n}") for n in (1, 2, 3))
+    publish(first)
+    with lite.visit(browser, tmp_path / "www", "games") as student:
+        page = student.page
+
+        def come_back(texts):
+            publish(texts)
+            student.go_to(FIRST)
+
+        student.wait_for(FIRST, kernel=False)
+        for name in (FIRST, "renamed.ipynb", "data/a.txt"):
+            student.open(name, kernel=False)
+            student.type("0")
+            student.save()
+        page.locator(".jp-DirListing-item", has_text="renamed.ipynb").click()
+        page.keyboard.press("F2")
+        page.keyboard.type("ada\n")
+        student.open("helper.py", kernel=False)
+        student.type("0")
+        page.keyboard.press("Backspace")
+        student.save()
+        student.open("read.ipynb", kernel=False)
+        student.type("")
+        page.keyboard.press("Escape")
+        page.keyboard.press("b")  # an empty cell, as after running the last one
+        student.save()
+        work = dict.fromkeys([FIRST, "ada.ipynb", "data/a.txt"], "é = 10")
+        assert student.files() == first | work
+
+        come_back(second)
+        beside = ["00-start-here (new version).ipynb", "data/a (new version).txt"]
+        assert student.files() == second | work | dict.fromkeys(beside, "é = 2")
+        expect(student.notice).to_contain_text("You had not edited helper.py and read.ipynb")
+        expect(student.notice.get_by_role("row", name="ada")).to_contain_text("renamed.ipynb")
+        student.notice.get_by_role("button", name=beside[0]).click()
+        student.wait_for(beside[0], kernel=False)
+        student.type("0")
+        student.save()
+        student.notice.get_by_text("OK", exact=True).click()
+
+        come_back(third)
+        work[beside[0]], beside[0] = "é = 20", "00-start-here (new version 2).ipynb"
+        expected = third | work | dict.fromkeys(beside, "é = 3")
+        assert student.files() == expected
+        student.notice.get_by_text("OK", exact=True).click()
+        page.locator(".jp-DirListing-item", has_text="version 2").click()
+        page.keyboard.press("Delete")
+        page.locator(".jp-Dialog .jp-mod-accept").click()
+        expect(page.locator(".jp-DirListing-item", has_text="version 2")).to_have_count(0)
+        del expected[beside[0]]
+
+        come_back(third)
+        assert student.files() == expected and student.notice.count() == 0
+
+
+def test_saving_never_asks_and_two_tabs_lose_nothing(browser, publish, tmp_path):
+    import lite
+    from playwright.sync_api import expect
+
+    publish({FIRST: "n = "})
+    with lite.visit(browser, tmp_path / "www", "games") as student:
+        page = student.page
+        student.wait_for(FIRST, kernel=False)
+        other = student.new_tab()
+        other.go_to(FIRST)
+        # Hold up the autosave just after it has written the file, as a busy device does.
+        page.evaluate(
+            """() => {
+                const contents = window.jupyterapp.serviceManager.contents, save = contents.save;
+                contents.save = async (...given) => {
+                    contents.save = save;
+                    const result = await contents.save(...given);
+                    await new Promise((resolve) => { window.goOn = resolve; });
+                    return result;
+                };
+            }"""
+        )
+        student.type("1")
+        page.wait_for_function("'goOn' in window")
+        page.keyboard.type("2")
+        page.keyboard.press("Control+s")
+        page.evaluate("setTimeout(goOn, 300)")
+        student.wait_until_saved()
+        assert student.files() == {FIRST: "n = 12"}
+        assert page.locator(".jp-Dialog, .gt-notice").count() == 0
+
+        other.page.keyboard.press("Control+s")
+        expect(other.notice).to_contain_text("This tab now shows those changes")
+        expect(other.page.locator(".jp-CodeCell")).to_contain_text("n = 12")
+        student.type("3")
+        student.save()
+        other.type("4")
+        other.save()
+        expect(other.notice).to_contain_text("00-start-here (second copy).ipynb")
+        for tab in (other, student):
+            tab.page.keyboard.type("5")
+            tab.save()
+        both = {FIRST: "n = 1235", "00-start-here (second copy).ipynb": "n = 1245"}
+        assert student.files() == both and student.notice.count() == 0

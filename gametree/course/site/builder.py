@@ -18,7 +18,7 @@ from urllib.parse import quote
 from gametree.course.materials import module_names
 from gametree.course.notebooks import parse_notebook
 from gametree.course.output import Output, write_files
-from gametree.course.site import contents, pyodide, wheels
+from gametree.course.site import contents, pyodide, versions, wheels
 from gametree.course.statements import UNPARSABLE, read_cells
 
 # Any other extension that is installed here would want a server, or add to the download.
@@ -53,7 +53,7 @@ def build_site(
     overwrite: bool = False,
 ) -> Site:
     """Build a site in the folder `out`. If `notebooks` is empty, the site has the lessons."""
-    extensions = [_extension(name) for name in EXTENSIONS]
+    extensions = [*map(_extension, EXTENSIONS), Path(__file__).with_name("extension")]
     output = Output(out, "site", overwrite)
     others = sorted(p.name for p in out.glob("*") if not _HARMLESS.fullmatch(p.name))
     if output.is_new and others and not overwrite:
@@ -91,7 +91,9 @@ def build_site(
         "packages": [_ROOT_FROM_WORKER + quote(name) for name in packages],
         "env": {"PYTHONHASHSEED": "0"},  # as in a worker process
     }
-    files |= packages | _jupyterlite(shown, extensions, settings)
+    stamped, stamps = versions.stamp_files(shown)
+    files |= packages | _jupyterlite(stamped, extensions, settings)
+    files |= versions.stamp_listings(files, stamps)
     opening = f"location.replace('lab/index.html?path={quote(names[0])}');".encode()
     files["index.html"] = files["index.html"].replace(
         b"await import('./config-utils.js');", opening
