@@ -78,9 +78,8 @@ class Student:
                 const read = async (path) => {
                     const { type, content } = await window.jupyterapp.serviceManager.contents
                         .get(path, { content: true });
-                    if (type !== "directory") {
-                        return [[path, content.cells?.flatMap((c) => c.source).join("") ?? content]];
-                    }
+                    const sources = content.cells?.flatMap((cell) => cell.source).join("");
+                    if (type !== "directory") return [[path, sources ?? content]];
                     return (await Promise.all(content.map((file) => read(file.path)))).flat();
                 };
                 return Object.fromEntries(await read(""));

@@ -51,7 +51,7 @@ def quick(monkeypatch):
     def jupyterlite(shown, *_):
         site, listings = {f"files/{name}": data for name, data in shown.items()}, {}
         paths = set(map(PurePosixPath, shown))
-        for path in paths | {folder for path in paths for folder in path.parents[:-1]}:
+        for path in paths | {folder for file in paths for folder in file.parents[:-1]}:
             kind = {".ipynb": "notebook", "": "directory"}.get(path.suffix, "file")
             entry = {"name": path.name, "path": str(path), "type": kind, "writable": True}
             entry["last_modified"] = entry["created"] = "2026-01-01T00:00:00Z"

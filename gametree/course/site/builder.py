@@ -143,7 +143,9 @@ def _jupyterlite(
         "exposeAppInBrowser": True,
         "litePluginSettings": {_KERNEL: kernel},
         "settingsOverrides": {
-            "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": AUTOSAVE_SECONDS}
+            "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": AUTOSAVE_SECONDS},
+            # This leaves room to tell "hw.ipynb" from "hw (new version).ipynb".
+            "@jupyterlab/filebrowser-extension:browser": {"showLastModifiedColumn": False},
         },
     }
     build = {

@@ -55,7 +55,10 @@ async function updateCopies(drive, storage) {
 
   const copiesOf = new Map();
   for (const path of await storage.keys()) {
-    const copy = await storage.getItem(path);
+    let copy = await storage.getItem(path);
+    if (copy.type === "notebook" && copy.format !== "json") { // it was uploaded, and not saved since
+      copy = await drive.get(path, { content: true, format: "json" }).catch(() => copy);
+    }
     const own = stampHolder(copy)[STAMP];
     const current = (await siteStamp(path)) ?? (own && (await siteStamp(own.path)));
     if (!current || copy.type === "directory") continue;
