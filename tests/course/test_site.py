@@ -286,8 +286,13 @@ def test_a_correction_reaches_the_student_and_their_work_stays(browser, publish,
     from playwright.sync_api import expect
 
     names = [FIRST, "read.ipynb", "renamed.ipynb", "helper.py", "data/a.txt", "data/b.txt"]
-    first, second, third = (dict.fromkeys(names, f"é = {n}") for n in (1, 2, 3))
+    first, second, third = (
+        dict.fromkeys(names, f"é = {n}") | {"old.ipynb": "é = 1"} for n in (1, 2, 3)
+    )
     publish(first)
+    # This one has no stamp, as on the sites of version 1.0.0, and it is never corrected.
+    old = tmp_path / "www" / "games" / "files" / "old.ipynb"
+    old.write_bytes(old.read_bytes().replace(versions.STAMP.encode(), b"other"))
     with lite.visit(browser, tmp_path / "www", "games") as student:
         page = student.page
 
@@ -296,7 +301,7 @@ def test_a_correction_reaches_the_student_and_their_work_stays(browser, publish,
             student.go_to(FIRST)
 
         student.wait_for(FIRST, kernel=False)
-        for name in (FIRST, "renamed.ipynb", "data/a.txt"):
+        for name in (FIRST, "old.ipynb", "renamed.ipynb", "data/a.txt"):
             student.open(name, kernel=False)
             student.type("0")
             student.save()
@@ -312,7 +317,7 @@ def test_a_correction_reaches_the_student_and_their_work_stays(browser, publish,
         page.keyboard.press("Escape")
         page.keyboard.press("b")  # an empty cell, as after running the last one
         student.save()
-        work = dict.fromkeys([FIRST, "ada.ipynb", "data/a.txt"], "é = 10")
+        work = dict.fromkeys([FIRST, "old.ipynb", "ada.ipynb", "data/a.txt"], "é = 10")
         assert student.files() == first | work
 
         come_back(second)
