@@ -281,7 +281,7 @@ def publish(site, quick, tmp_path):
     return publish
 
 
-def test_a_correction_reaches_the_student_and_their_work_stays(browser, publish, tmp_path):
+def test_corrections_arrive_and_no_work_is_lost(browser, publish, tmp_path):
     import lite
     from playwright.sync_api import expect
 
@@ -295,10 +295,6 @@ def test_a_correction_reaches_the_student_and_their_work_stays(browser, publish,
     old.write_bytes(old.read_bytes().replace(versions.STAMP.encode(), b"other"))
     with lite.visit(browser, tmp_path / "www", "games") as student:
         page = student.page
-
-        def come_back(texts):
-            publish(texts)
-            student.go_to(FIRST)
 
         student.wait_for(FIRST, kernel=False)
         for name in (FIRST, "old.ipynb", "renamed.ipynb", "data/a.txt"):
@@ -320,7 +316,8 @@ def test_a_correction_reaches_the_student_and_their_work_stays(browser, publish,
         work = dict.fromkeys([FIRST, "old.ipynb", "ada.ipynb", "data/a.txt"], "é = 10")
         assert student.files() == first | work
 
-        come_back(second)
+        publish(second)
+        student.go_to(FIRST)
         beside = ["00-start-here (new version).ipynb", "data/a (new version).txt"]
         assert student.files() == second | work | dict.fromkeys(beside, "é = 2")
         expect(student.notice).to_contain_text("You had not edited helper.py and read.ipynb")
@@ -331,7 +328,8 @@ def test_a_correction_reaches_the_student_and_their_work_stays(browser, publish,
         student.save()
         student.notice.get_by_text("OK", exact=True).click()
 
-        come_back(third)
+        publish(third)
+        student.go_to(FIRST)
         work[beside[0]], beside[0] = "é = 20", "00-start-here (new version 2).ipynb"
         expected = third | work | dict.fromkeys(beside, "é = 3")
         assert student.files() == expected
@@ -342,51 +340,49 @@ def test_a_correction_reaches_the_student_and_their_work_stays(browser, publish,
         expect(page.locator(".jp-DirListing-item", has_text="version 2")).to_have_count(0)
         del expected[beside[0]]
 
-        come_back(third)
-        assert student.files() == expected and student.notice.count() == 0
-
-
-def test_saving_never_asks_and_two_tabs_lose_nothing(browser, publish, tmp_path):
-    import lite
-    from playwright.sync_api import expect
-
-    publish({FIRST: "n = "})
-    with lite.visit(browser, tmp_path / "www", "games") as student:
-        page = student.page
-        student.wait_for(FIRST, kernel=False)
+        publish(third)
         other = student.new_tab()
         other.go_to(FIRST)
-        # Hold up the autosave just after it has written the file, as a busy device does.
-        page.evaluate(
-            """() => {
-                const contents = window.jupyterapp.serviceManager.contents, save = contents.save;
-                contents.save = async (...given) => {
-                    contents.save = save;
-                    const result = await contents.save(...given);
-                    await new Promise((resolve) => { window.goOn = resolve; });
-                    return result;
-                };
-            }"""
-        )
-        student.type("1")
-        page.wait_for_function("'goOn' in window")
-        page.keyboard.type("2")
-        page.keyboard.press("Control+s")
-        page.evaluate("setTimeout(goOn, 300)")
-        student.wait_until_saved()
-        assert student.files() == {FIRST: "n = 12"}
-        assert page.locator(".jp-Dialog, .gt-notice").count() == 0
+        assert other.files() == expected and other.notice.count() == 0
+        save_in_two_tabs(student, other)  # here, because each visit to a site takes seconds
 
-        other.page.keyboard.press("Control+s")
-        expect(other.notice).to_contain_text("This tab now shows those changes")
-        expect(other.page.locator(".jp-CodeCell")).to_contain_text("n = 12")
-        student.type("3")
-        student.save()
-        other.type("4")
-        other.save()
-        expect(other.notice).to_contain_text("00-start-here (second copy).ipynb")
-        for tab in (other, student):
-            tab.page.keyboard.type("5")
-            tab.save()
-        both = {FIRST: "n = 1235", "00-start-here (second copy).ipynb": "n = 1245"}
-        assert student.files() == both and student.notice.count() == 0
+
+def save_in_two_tabs(student, other):
+    """A save by hand during an autosave asks nothing, and a real conflict keeps both sides."""
+    from playwright.sync_api import expect
+
+    page, before = student.page, student.files()
+    # Hold up the autosave just after it has written the file, as a busy device does.
+    page.evaluate(
+        """() => {
+            const contents = window.jupyterapp.serviceManager.contents, save = contents.save;
+            contents.save = async (...given) => {
+                contents.save = save;
+                const result = await contents.save(...given);
+                await new Promise((resolve) => { window.goOn = resolve; });
+                return result;
+            };
+        }"""
+    )
+    student.type("1")
+    page.wait_for_function("'goOn' in window")
+    page.keyboard.type("2")
+    page.keyboard.press("Control+s")
+    page.evaluate("setTimeout(goOn, 300)")
+    student.wait_until_saved()
+    assert student.files() == before | {FIRST: "é = 1012"}
+    assert page.locator(".jp-Dialog, .gt-notice").count() == 0
+
+    other.page.keyboard.press("Control+s")
+    expect(other.notice).to_contain_text("This tab now shows those changes")
+    expect(other.page.locator(".jp-CodeCell")).to_contain_text("é = 1012")
+    student.type("3")
+    student.save()
+    other.type("4")
+    other.save()
+    expect(other.notice).to_contain_text("00-start-here (second copy).ipynb")
+    for tab in (other, student):
+        tab.page.keyboard.type("5")
+        tab.save()
+    both = {FIRST: "é = 101235", "00-start-here (second copy).ipynb": "é = 101245"}
+    assert student.files() == before | both and student.notice.count() == 0
