@@ -10,7 +10,7 @@ from itertools import accumulate
 from math import floor
 from typing import NamedTuple
 
-from gametree.draw.badges import compact_width
+from gametree.draw.badges import compact_width, value_badge
 from gametree.draw.cards import (
     BESIDE,
     GAP,
@@ -259,11 +259,13 @@ def _focus_layout(
     usable = room.height - 2 * PAD + EDGE_HEIGHT - (0 if from_top else HEADING_HEIGHT)
     near = parents[:3] if from_top else parents[-3:]
     slot = (room.width - GUTTER - PAD) / max(map(_branch_count, near), default=1) - GAP
-    beside = slot - BESIDE - SPARE_BADGE >= sprite.width * sprite.smallest * 1.3
+    badge_width = extras.badge_width or _badge_width
+    spare = max([SPARE_BADGE, *(badge_width(child) for node in near for child in node.children)])
+    beside = slot - BESIDE - spare >= sprite.width * sprite.smallest * 1.3
     text_height = (
         LABEL_HEIGHT + (0 if beside else BADGE_HEIGHT) + NOTE_HEIGHT + EDGE_HEIGHT + extra_height
     )
-    scale_for_width = (slot - (BESIDE + SPARE_BADGE if beside else 0)) / sprite.width
+    scale_for_width = (slot - (BESIDE + spare if beside else 0)) / sprite.width
     most = max(2, floor(usable / (sprite.height * sprite.smallest + text_height)))
     scale_for_height = (usable / min(most, _levels_wanted(path[0])) - text_height) / sprite.height
     scale = max(sprite.smallest, floor(min(sprite.largest, scale_for_width, scale_for_height)))
@@ -290,6 +292,11 @@ def _focus_layout(
         placed.rows.append(parent.children)
         parent = next((card for card in parent.children if card.node == next_node), parent)
     return placed
+
+
+def _badge_width(node: Node) -> float:
+    badge = value_badge(node)
+    return badge.width if badge else 0
 
 
 def _branch_count(node: Node) -> int:

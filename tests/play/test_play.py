@@ -97,7 +97,7 @@ def test_the_losing_move_is_the_last_one_and_may_not_exist():
 @pytest.mark.parametrize(
     ("worth", "words"),
     [
-        (MoveValue(0, False, None), "after move 3 (A-1). Playing A-2 might have avoided the loss"),
+        (MoveValue(0, False, None), "after move 3 (A-1). There was no time to prove whether that"),
         (MoveValue(1, True, None), "at move 3 (A-1). There was no time to check earlier moves"),
     ],
 )
@@ -312,7 +312,7 @@ def test_the_explorer_and_the_heuristics_know_that_nobody_chooses_an_outcome():
     assert "≈−0.667. That is the average" in shown(walk)
     assert "average −2/3" in gt.compare_heuristics(position.after("roll")).sentence
     timid = gt.compare_heuristics(position, lambda board: -board.is_over(), depth=1)
-    assert "hold has the true value 0, but another move has −2/3" in timid.sentence
+    assert "hold has the true value 0, but another move has ≈−0.667" in timid.sentence
     assert (
         "pit 1. The true values agree"
         in gt.compare_heuristics(Kalah(pits=2, seeds=1), depth=5).sentence

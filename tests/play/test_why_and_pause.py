@@ -275,3 +275,20 @@ def test_an_ending_has_its_reason_and_count(kind, text, sentence):
     position = kind.parse(text) if isinstance(text, str) else kind.from_moves(text)
     position = position.after("pass").after("pass") if kind is Go else position
     assert sentence in between_people(position).sentence
+
+
+def test_undo_takes_back_one_move_that_was_made_for_the_computer():
+    game = gt.play(TicTacToe(), o="first")
+    game.move((1, 1))
+    game.back()
+    game.move((2, 2))
+    game.undo()
+    assert game.moves == ((1, 1),)
+
+
+def test_why_draws_the_best_move_beside_the_blunder():
+    pytest.importorskip("chess")
+    game = gt.play(Chess.parse("7k/P7/6K1/8/8/8/8/8 w - - 0 1"), o="human", seconds=0.2)
+    game.move(next(m for m in game.position.legal_moves() if game.position.move_name(m) == "a8=N"))
+    click(game, "Why?")
+    assert {"a8=Q#", "a8=N"} <= {name.split(":")[0] for name in names(game)}

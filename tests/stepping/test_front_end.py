@@ -128,6 +128,8 @@ def test_the_keys_still_step_after_a_menu_or_a_space(open_stepper):
     press("ArrowRight", asked)
     press("7 ArrowLeft Escape", asked)
     expect(guess).to_have_value("")
+    press("x Enter", asked)
+    expect(widget.get_by_role("status")).to_contain_text("Type a value")
     press("2 Enter", asked + 1)
     expect(widget.get_by_role("status")).to_contain_text("1/3 × 1 + 1/3 × 2 + 1/3 × 4 = 7/3")
 

@@ -251,6 +251,23 @@ def test_a_game_with_dice_has_decimals_in_every_sentence():
     assert "Return ≈−0.667" in told and "2/3" not in told
 
 
+def test_a_question_lists_the_values_that_the_picture_has_no_room_for():
+    stepper = gt.step_through(ConnectN.from_moves("3324", base=0), depth=2, predict=True)
+    stepper.step_over()
+    assert "Its children have 1, 0, 1, 1, 1, 1 and 1. Which" in stepper.sentence
+    pig = gt.step_through(gt.games.Pig.parse("2 3 pot=2 goal=12"), depth=4, predict=True)
+    assert {"roll", "hold"} <= {*texts(frame(pig, -2))}  # wide values leave room for both
+
+
+def test_the_mouse_does_not_give_the_pruning_away():
+    stepper = gt.step_through(BOOK, gt.alpha_beta, predict=True)
+    assert len(stepper.tree) < len(on_screen(stepper)["targets"]) == len(gt.build_tree(BOOK))
+
+
+def test_the_last_sentence_counts_the_best_moves_that_it_leaves_out():
+    assert story(TicTacToe(), depth=1, heuristic=lambda _: 0)[-1].endswith("0,2 or 6 others.")
+
+
 def test_step_over_after_a_return_finishes_the_next_node():
     stepper, told = gt.step_through(BOOK, pace="node"), []
     stepper.forward()

@@ -87,6 +87,22 @@ def test_a_stock_control_keeps_its_keys_from_jupyter(page, run):
     expect(page.locator(".jp-Cell")).to_have_count(2)
 
 
+def test_undo_in_a_widget_leaves_the_code_alone(lab, page):
+    lab.rerun(page, SETUP)
+    (code := page.locator(".cm-content").first).click()
+    page.keyboard.press("Control+End")
+    page.keyboard.type("gt.practice(1)")
+    page.keyboard.press("Shift+Enter")
+    (box := page.get_by_label("E", exact=True)).click()
+    for key in ("5", "Control+z", "Control+z", "Control+Shift+ArrowDown"):
+        page.keyboard.press(key)
+    expect(box).to_have_value("")
+    page.get_by_role("button", name="Clear").click()
+    for key in ("Control+z", "Control+Shift+ArrowDown"):
+        page.keyboard.press(key)
+    expect(code).to_contain_text("gt.practice(1)")
+
+
 @pytest.mark.parametrize("code", ["step_through(TextbookTree(), gt.alpha_beta)", "practice()"])
 def test_shift_enter_leaves_the_whole_widget_in_view(lab, page, code):
     lab.rerun(page, "")

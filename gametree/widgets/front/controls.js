@@ -8,10 +8,17 @@ function make(tag, className, parent, properties = {}) {
 
 const isTextBox = (element) => element.tagName === "INPUT" && element.type === "text";
 
-// Jupyter gets Ctrl+S, Shift+Enter and the like. It must not get plain keys: D, D would delete the cell.
-function isForJupyter({ ctrlKey, metaKey, altKey, shiftKey, key, target }) {
-  return ctrlKey || metaKey || altKey || (shiftKey && key === "Enter") || (key === "Escape" && !isTextBox(target));
+const hasModifier = (event) => event.ctrlKey || event.metaKey || event.altKey;
+
+// Jupyter gets only the keys that run a cell, save, hide the file list, or leave the widget. Others
+// would edit the notebook unseen: D, D deletes the cell, and Ctrl+Z takes back its code.
+function isForJupyter(event) {
+  const { key, shiftKey, target } = event;
+  if (key === "Enter") return shiftKey || hasModifier(event);
+  return key === "Escape" ? !isTextBox(target) : hasModifier(event) && /^[sb]$/i.test(key);
 }
+
+const isUndo = (event) => (event.ctrlKey || event.metaKey) && /^[zy]$/i.test(event.key);
 
 // Adds a button that makes `root` fill the screen, as the F key then does too. Where a notebook
 // forbids full screen, the button is hidden.
@@ -23,7 +30,7 @@ function fullScreenButton(root, parent, keyboard, signal) {
     onclick: (event) => { if (event.detail) root.focus({ preventScroll: true }); toggle(); },
   });
   keyboard.addEventListener("keydown", (event) => {
-    if (event.key.toLowerCase() !== "f" || isForJupyter(event) || button.hidden) return;
+    if (event.key.toLowerCase() !== "f" || hasModifier(event) || button.hidden) return;
     if (!isTextBox(event.target) || event.target.classList.contains("gt-guess") && !event.target.value) {
       event.preventDefault();
       toggle();

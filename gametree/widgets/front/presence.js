@@ -5,11 +5,14 @@ const FULL_HEIGHT = 620; // a full screen is laid out at this height in pixels, 
 
 // Jupyter scrolls to the next cell before the output comes, so a tall widget ends up half hidden.
 // Keep it in view while its parts arrive, unless the user does something else.
-function bringIntoView(root, signal) {
-  const cell = root.closest(".jp-Cell"), { top, bottom } = cell?.getBoundingClientRect() ?? {};
+function bringIntoView(root, top, signal) {
+  const cell = root.closest(".jp-Cell"), box = cell?.getBoundingClientRect();
   const hasJustRun = cell?.matches(".jp-mod-active, :has(+ .jp-mod-active)");
-  if (!hasJustRun || bottom < 0 || top > innerHeight || cell.querySelector(".gt-widget") !== root) return;
-  const sizes = new ResizeObserver(() => requestAnimationFrame(() => root.scrollIntoView({ block: "nearest" })));
+  if (!hasJustRun || box.bottom < 0 || box.top > innerHeight || cell.querySelector(".gt-widget") !== root) return;
+  const sizes = new ResizeObserver(() => requestAnimationFrame(() => {
+    root.scrollIntoView({ block: "nearest" });
+    top.scrollIntoView({ block: "nearest" }); // if it does not all fit, its top matters most
+  }));
   sizes.observe(cell);
   const stop = () => sizes.disconnect();
   for (const name of ["wheel", "pointerdown", "keydown"]) addEventListener(name, stop, { capture: true, signal });
@@ -21,11 +24,14 @@ function lookAfter(root, el, signal) {
   addEventListener("keydown", (event) => {
     root.toggleAttribute("data-lm-suppress-shortcuts", !isForJupyter(event));
   }, { capture: true, signal });
-  root.addEventListener("keydown", (event) => isForJupyter(event) || event.stopPropagation(), { signal });
+  root.addEventListener("keydown", (event) => {
+    if (isUndo(event)) event.preventDefault(); // the browser's own history also holds the cell's code
+    if (!isForJupyter(event)) event.stopPropagation();
+  }, { signal });
   const once = (event) => event.detail > 1 && event.target.closest(".gt-once") && event.stopPropagation();
   root.addEventListener("click", once, { capture: true, signal }); // such a button takes a double click as one
   if (root.parentElement.closest(".gt-widget")) return; // it is a part of another widget
-  bringIntoView(root, signal);
+  bringIntoView(root, el, signal);
   if (root.classList.contains("gt-own-screen")) return;
   fullScreenButton(root, el, root, signal);
   const zoom = () => root.style.setProperty("--zoom", Math.min(innerHeight / FULL_HEIGHT, innerWidth / 900));

@@ -28,7 +28,7 @@ function makeScene(parent, on, { tabStops = true } = {}) {
 
   function lay(target) {
     const onEnter = (event) => {
-      if (event.key !== "Enter" || event.shiftKey || event.isComposing) return false;
+      if (event.key !== "Enter" || isForJupyter(event) || event.isComposing) return false;
       event.preventDefault();
       on.enter(target.key, texts());
       return true;
@@ -62,12 +62,13 @@ function makeScene(parent, on, { tabStops = true } = {}) {
     };
     box.oninput = () => typed(target.kind === "quiet" ? "quiet" : ""); // a mark was for the old text
     box.onkeydown = (event) => {
-      if (event.key === "Escape") {
+      const cancels = event.key === "Escape" || isUndo(event);
+      if (cancels) {
         box.value = box.kept.value;
         typed(box.kept.kind);
         if (target.kind === "quiet") frame.focus({ preventScroll: true });
       }
-      if (onEnter(event) || event.key === "Escape") box.settle();
+      if (onEnter(event) || cancels) box.settle();
     };
     if (target.kind === "quiet") box.onblur = () => box.value !== box.kept.value && on.enter(target.key, texts());
     return box;

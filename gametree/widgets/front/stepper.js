@@ -32,6 +32,8 @@ function mountStepper(parent, about, fetchView, signal, keyboard) {
 
   let view, timer = null, playing = false, sliding = null, waiting = Promise.resolve();
   const inTurn = (action) => (waiting = waiting.then(action).catch(console.error));
+  // A formula stays on one line.
+  const say = (text) => { sentence.textContent = text.replace(/ ([=≤≥×]) /g, "\u00a0$1\u00a0"); };
   const takeFocus = () => root.focus({ preventScroll: true });
   const resumeKeys = () => (view?.question ? guess : root).focus({ preventScroll: true });
   const visit = async (index, verdict = "") => show(await fetchView({ index, pace: pace.value, verdict }));
@@ -43,7 +45,7 @@ function mountStepper(parent, about, fetchView, signal, keyboard) {
     if (next.index !== view?.index) guess.value = "";
     view = next;
     paint(view.picture);
-    sentence.textContent = view.sentence.replace(/ ([=≤≥×]) /g, "\u00a0$1\u00a0"); // keep a formula on one line
+    say(view.sentence);
     if (sliding === null) slider.value = view.index;
     counter.textContent = `${view.index} / ${about.last}`;
     answering.hidden = !view.question;
@@ -70,6 +72,7 @@ function mountStepper(parent, about, fetchView, signal, keyboard) {
       const right = mark(typed, view.question);
       if (right !== null) return visit(view.index + 1, right ? "right" : "wrong");
       sentence.textContent = view.question.advice;
+      if (guess.value === typed) guess.select();
     });
   }
 
@@ -124,12 +127,12 @@ function mountStepper(parent, about, fetchView, signal, keyboard) {
   };
   const guessKeys = {
     enter: check,
-    escape: () => { guess.value = ""; sentence.textContent = view.sentence; },
+    escape: () => { guess.value = ""; say(view.sentence); },
     get " "() { return guess.value ? null : () => {}; }, // it must not give the answer away
   };
   (keyboard ?? root).addEventListener("keydown", (event) => {
     const key = event.key.toLowerCase(), { target } = event;
-    if (isForJupyter(event)) return;
+    if (isForJupyter(event) || hasModifier(event)) return;
     const action = (target === guess && guessKeys[key]) || keys[key];
     // Up and down always step, since a clicker may send them. Space or Enter opens a menu.
     const isItsOwn = target === guess ? !guessKeys[key] && guess.value && !/up|down/.test(key)

@@ -146,8 +146,14 @@ class ProofView(ipywidgets.VBox):  # type: ignore[misc]
         self._choose(self._path[-1][1])
 
     def _turn_page(self) -> None:
-        place = (self._order.index(self._line[0]) // self._places + 1) * self._places
+        place = self._page()[-1] + 1
         self._choose(self._order[place if place < len(self._order) else 0])
+
+    def _page(self) -> list[int]:
+        """Return the ranks of the moves to draw: the best move, and the chosen move's page."""
+        size, chosen = self._places - 1, self._order.index(self._line[0])
+        first = 1 + max(0, chosen - 1) // size * size
+        return [0, *range(first, min(first + size, len(self._order)))]
 
     def _choose(self, move: Move) -> None:
         """Analyse the current position, and show the line that begins with `move`."""
@@ -170,15 +176,15 @@ class ProofView(ipywidgets.VBox):  # type: ignore[misc]
     def _draw(self, position: Position) -> None:
         """Draw the position, a row of its moves, and below them the chosen move's line."""
         line, steps, chosen = self._line, self._steps, self._order.index(self._line[0])
-        first, marks = chosen // self._places * self._places, badges(position, self._values)
-        page = range(first, min(first + self._places, len(self._order)))
+        page, marks = self._page(), badges(position, self._values)
         sprite = boards.paint(look_of(position))
         height, width, pitch = self._height, WIDTH, self._width + GAP
         self._scene = scene = Scene(width, 2 * height + 76, alt=f"Game tree. {self._sentence.text}")
         self._targets: list[Target] = []
         scene.items.append(Placed(sprite, *self._fit(sprite.width, sprite.height, width / 2, 2)))
-        for place in page:
-            move, x = self._order[place], width / 2 + (place - first - (len(page) - 1) / 2) * pitch
+        across = {p: width / 2 + (at - (len(page) - 1) / 2) * pitch for at, p in enumerate(page)}
+        for place, x in across.items():
+            move = self._order[place]
             ink, weight = ("active", 3) if place == chosen else ("faint", 1.5)
             scene.items.append(Line(((width / 2, height + 3), (x, height + 28)), ink, weight))
             name = move_name(position, move)
@@ -187,7 +193,7 @@ class ProofView(ipywidgets.VBox):  # type: ignore[misc]
             self._target(f"move {place}", words, x, height + 30, pressed=place == chosen)
         if len(line) > 1:
             top, scene.height = scene.height + 18, scene.height + height + 42
-            start = width / 2 + (chosen - first - (len(page) - 1) / 2) * pitch
+            start = across[chosen]
             bend = ((start, top - 18), (start, top - 10), (pitch / 2, top - 10), (pitch / 2, top))
             scene.items.append(Line(bend, "active", 3))
             shown = [*range(1, len(line))]

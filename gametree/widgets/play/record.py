@@ -75,6 +75,7 @@ class Record:
         self.positions, self.moves, self.at = [start], list[Move](), 0
         self.names: list[tuple[str, str]] = []  # each move's side and name
         self.prints: dict[int, tuple[str, str]] = {}  # by `at`: a heading, and a player's output
+        self.by_hand: set[int] = set()  # the indexes of the moves that a person made
         self.review: Review | None = None
         self.caption = ""  # the heading of an arena game, until its moves are changed
         self.dealt = 0  # how many of the first moves the arena chose
@@ -109,6 +110,7 @@ class Record:
     def cut(self, at: int) -> None:
         """Discard all moves after the first `at`."""
         del self.positions[at + 1 :], self.moves[at:], self.names[at:]
+        self.by_hand = {turn for turn in self.by_hand if turn < at}
         self.prints = {when: printed for when, printed in self.prints.items() if when <= at}
         self.at, self.review, self.caption, self.dealt = at, None, "", min(at, self.dealt)
 

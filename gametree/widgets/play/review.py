@@ -129,13 +129,13 @@ class Reviewer:
                 f"{who} {fault} with {played}. Playing {move_name(position, better[0])} would have "
                 f"{'won' if values[better[0]].winner else 'tied'}."
             )
-        if not (unproved := [move for move in order if not values[move].proved]):
+        if all(worth.proved for worth in values.values()):
             return ""
         if not self._result:
             return f"After {played}, best play gives a tie. Whether {who} could win is not proved."
         return (
-            f"{who} was in a losing position after {played}. Playing "
-            f"{move_name(position, unproved[0])} might have avoided the loss."
+            f"{who} was in a losing position after {played}. There was no time to prove whether "
+            "that move or an earlier one was the mistake."
         )
 
     def _largest_mistake(self, stopper: Stopper) -> Review:

@@ -145,6 +145,7 @@ class PlayWidget(Widget):
             legal = self.position.legal_moves()
             if move in legal:
                 self._record.add(legal[legal.index(move)])
+                self._record.by_hand.add(self._record.at - 1)
             elif move is not None or not legal:
                 raise illegal_move(self.position, move)
             self._start(self._play_on(is_asked=move not in legal))
@@ -162,7 +163,9 @@ class PlayWidget(Widget):
             if not record.at:
                 raise IllegalMove("There is no move to undo.")
             players = [self._player(position.player) for position in record.positions[: record.at]]
-            turns = [at for at, player in enumerate(players) if player == HUMAN]
+            turns = [
+                at for at, player in enumerate(players) if player == HUMAN or at in record.by_hand
+            ]
             at = max(turns, default=record.at - 1)
             if record.at == len(record.moves):
                 record.cut(at)

@@ -13,8 +13,9 @@ from gametree.node import Node, same_value
 from gametree.position import CHANCE, Move, O, X
 from gametree.runners.values import brief
 from gametree.tree import best_children
+from gametree.widgets.base import some_of
 from gametree.widgets.stepper.steps import Timeline
-from gametree.wording import branch_name, count, game_value, move_name, probability, side
+from gametree.wording import branch_name, count, game_value, listed, move_name, probability, side
 
 _BRANCHES = {
     "true": "The condition is true.",
@@ -24,8 +25,11 @@ _BRANCHES = {
 }
 
 
-def question(timeline: Timeline, time: int) -> str:
-    """Return the question that predict mode asks before this step backs a value up."""
+def question(timeline: Timeline, time: int, is_folded: bool) -> str:
+    """Return the question that predict mode asks before this step backs a value up.
+
+    If the picture `is_folded`, so that it lacks a child, the question lists the children's values.
+    """
     node, step = timeline.answered[time], timeline.steps[time]
     is_negated = node.subtree.reading == "turned"
     whose = f", from {node.position.look().sides[0]}'s side" if is_negated else ""
@@ -40,6 +44,13 @@ def question(timeline: Timeline, time: int) -> str:
         done = "Every outcome of the highlighted node has been tried"
     else:
         done = f"{side(node.position)} has finished the highlighted node{window}"
+    if is_folded:
+        odds = node.position.chances() if node.position.player == CHANCE else {}
+        values = [
+            (f"{probability(odds[c.move])}: " if odds else "") + value_text(c)
+            for c in node.children
+        ]
+        done += f". Its children have {'; '.join(values) if odds else listed(values)}"
     return f"{done}. Which value is backed up{whose}?"
 
 
@@ -443,5 +454,5 @@ def _result(node: Node, best: str) -> str:
     if node.parent:
         return f"Return {best}: that is this node's {kind}, and it goes up to the caller."
     moves = [*map(branch_name, best_children(node))]
-    advice = f" {side(node.position)} gets it with {' or '.join(moves[:4])}." if moves else ""
+    advice = f" {side(node.position)} gets it with {some_of(moves)}." if moves else ""
     return f"Done: the {kind} is {best}.{advice}"

@@ -29,6 +29,7 @@ from gametree.tracing.convention import (
     without_partial,
 )
 from gametree.tracing.runs import collector_paused, record, record_simulations
+from gametree.tree import furthest
 from gametree.widgets.front import Target
 from gametree.widgets.stepper import narration, panel
 from gametree.widgets.stepper.frames import HEIGHT, WIDTH, Frame, Frames, finish_frame
@@ -278,11 +279,13 @@ class Replay:
             step = self._step(step.caller)
         return FrameState(self.timeline, time, calls[::-1], asks, self._numbered)
 
+    def _layout(self, known: FrameState) -> layout.Layout:
+        return self._whole or self._focus(*known.focus())
+
     def frame(self, index: int) -> Frame:
         """Draw the tree and the panel at this frame."""
         known = self.state(index)
-        placed = self._whole or self._focus(*known.focus())
-        diagram = Diagram(placed, known, width=ROOM.width)
+        diagram = Diagram(self._layout(known), known, width=ROOM.width)
         scene = diagram.scene(with_legend=False)
         scene.width, scene.height = WIDTH, max(self._height, scene.height)
         targets = [*self._targets(diagram, known), *self._add_panel(scene, known, diagram)]
@@ -290,9 +293,17 @@ class Replay:
         return finish_frame(scene, diagram.used, index, self.sentence(index), targets)
 
     def _targets(self, diagram: Diagram, known: FrameState) -> Iterator[Target]:
-        """Yield a click target for each node, and for the note under each transposition."""
-        for card, box in diagram.boxes.items():
+        """Yield a click target for each node, and for the note under each transposition.
+
+        A pruned node has one too, or the mouse pointer would give the pruning away.
+        """
+        for place, (card, moves) in enumerate(diagram.paths().items()):
+            box = diagram.boxes[card]
             if (node := card.node) is None:
+                if card.position is not None:
+                    above = furthest(self.tree.root, moves)
+                    step = self._frame_at(self.timeline.left[above.index] - 1)
+                    yield Target.over(box, f"{step} card {place}", f"Go to {card.label or 'node'}")
                 continue
             step = self._frame_at(self.timeline.entered[node.index])
             yield Target.over(box, f"{step} {node.index}", f"Go to {way_to(node)}")
@@ -379,8 +390,9 @@ class Replay:
             return f"The start: {state(self.tree.root.position)}. What is this position worth?"
         if time >= len(timeline.steps):
             return self.tree.problem or f"{self.name} ran no Python lines that could be shown."
-        if self.asked(index):
-            return narration.question(timeline, time)
+        if node := self.asked(index):
+            drawn = {card.node for row in self._layout(self.state(index)).rows for card in row}
+            return narration.question(timeline, time, not drawn.issuperset(node.children))
         if self.is_reference:
             step = timeline.steps[time]
             role = self._rows[step.function][step.line].role
