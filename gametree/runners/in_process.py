@@ -1,8 +1,9 @@
 """The runner for places where no process can be started, such as a browser.
 
-The task gets copies of its arguments and its own global state, and is polled as it runs. When it
-passes a limit, its reply is made at once. After that, every loop and call in the user's code
-raises `_Unwind`. So code that catches the exception cannot continue for long, while gametree's own
+The task gets copies of its arguments and its own global state, and is polled as it runs. In a
+browser, polling begins only when an `Alarm` says that the task is near a limit. When the task
+passes a limit, its reply is made at once. After that, every loop and call in the user's code raises
+`_Unwind`. So code that catches the exception cannot continue for long, while gametree's own
 clean-up code runs normally.
 
 This runner cannot stop one long C call, such as `sum(range(10**12))`, and it measures memory only
@@ -32,6 +33,7 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 import cloudpickle
 
 from gametree.runners import limits, worker
+from gametree.runners.alarm import Alarm
 from gametree.runners.interface import (
     WALL_CLOCK_FACTOR,
     Kind,
@@ -132,11 +134,14 @@ class _Job(worker.Link):
         self._is_making_reply = False
         self._thread = get_ident()
         self._events = 1  # how many to let pass before the next poll
+        self._alarm: Alarm | None = None
         held = megabytes_held()
         if IN_BROWSER:
             # The heap never shrinks, so once it is large a task may add only a little.
             self._max_megabytes = max(megabytes, held + HEAP_STEP_MEGABYTES)
             self._max_stack = stack_bytes() + STACK_BYTES
+            # The alarm may ring 50 levels of recursion late, so it is set for half of the stack.
+            self._alarm = Alarm(self._max_megabytes, self._max_stack - STACK_BYTES // 2)
         else:
             self._max_megabytes = held + megabytes
         self._polled_at = self._checked_at = self._raised_at = monotonic()
@@ -151,7 +156,7 @@ class _Job(worker.Link):
                 if handler := signal.getsignal(signal.SIGINT):
                     signal.signal(signal.SIGINT, self._interrupt)
                     undo.callback(signal.signal, signal.SIGINT, handler)
-            with suppress(_Unwind), polled(self._poll):
+            with suppress(_Unwind), polled(self._poll, self._alarm):
                 reply = worker.run_task(packed)
                 if self._seconds_used() > self.seconds:  # a long C call passed the limit
                     self.halt("time", time_limit_text(self.seconds), None)
@@ -172,8 +177,12 @@ class _Job(worker.Link):
         self._wall_start = monotonic()
         self._cpu_start = task_time()
         self._slept = 0.0
+        if self._alarm:  # the task is never charged more than the time that has passed
+            self._alarm.ring_in(0 if self._reply else self.seconds)
 
     def end(self, reply: Callable[[], Message]) -> NoReturn:
+        if self._alarm:
+            self._alarm.ring_in(0)
         self._make_reply(reply)
         self._raised_at = monotonic()
         raise _Unwind

@@ -12,13 +12,14 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import cache
+from contextlib import contextmanager, nullcontext, suppress
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
 
+from gametree.runners.alarm import Alarm
 from gametree.runners.source import is_own_file
 
 IN_BROWSER = sys.platform == "emscripten"
@@ -35,10 +36,11 @@ _monitoring: Any = getattr(sys, "monitoring", None)  # since Python 3.12
 
 
 @contextmanager
-def _poll_by_monitoring(poll: Poll) -> Iterator[None]:
+def _poll_by_monitoring(poll: Poll, alarm: Alarm | None) -> Iterator[None]:
     """Call `poll` now and then, at function starts and loop jumps in the `with` block.
 
-    This uses `sys.monitoring`, which needs Python 3.12 or later.
+    With an `alarm`, begin only when it rings. This uses `sys.monitoring`, which needs Python 3.12
+    or later.
     """
     countdown = 0
 
@@ -66,9 +68,10 @@ def _poll_by_monitoring(poll: Poll) -> Iterator[None]:
     callbacks = {_monitoring.events.PY_START: on_start, _monitoring.events.JUMP: on_jump}
     outer = {event: _monitoring.register_callback(tool, event, f) for event, f in callbacks.items()}
     outer_events = _monitoring.get_events(tool)
-    _monitoring.set_events(tool, sum(callbacks))
+    begin = partial(_monitoring.set_events, tool, sum(callbacks))
     try:
-        yield
+        with alarm.calling(begin) if alarm else nullcontext(begin()):
+            yield
     finally:
         _monitoring.set_events(tool, outer_events)
         for event, callback in outer.items():
@@ -105,11 +108,12 @@ def _backward_jumps(code: CodeType) -> set[int]:
 
 
 @contextmanager
-def _poll_by_tracing(poll: Poll) -> Iterator[None]:
+def _poll_by_tracing(poll: Poll, alarm: Alarm | None) -> Iterator[None]:
     """Poll the code in the `with` block through `sys.settrace`, on Python 3.11.
 
     The stepper and the checker set trace functions too, but Python has room for only one. So
-    `sys.settrace` is replaced inside the block, and our trace function calls theirs.
+    `sys.settrace` is replaced inside the block, and our trace function calls theirs. That cannot
+    wait for an alarm.
     """
     countdown, task_tracer = 0, None
     # For the id of each code object: the object itself (so that its id is not reused), the trace
@@ -181,7 +185,7 @@ def _poll_by_tracing(poll: Poll) -> Iterator[None]:
 
 
 polled = _poll_by_monitoring if _monitoring else _poll_by_tracing
-# About how many times longer a search takes when polled. WebAssembly doubles that.
+# About how many times longer a search takes when polled. A browser gets twice as long again.
 SLOWDOWN = (2 if _monitoring else 5) * (2 if IN_BROWSER else 1)
 
 

@@ -1,17 +1,22 @@
 """The in-process runner, which must behave like the process runner."""
 
 import gc
+import json
 import linecache
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 from types import ModuleType
 
+import cloudpickle
 import corpus
 import pytest
+from lite import PYODIDE
 
 import gametree as gt
 from gametree import runners
@@ -78,6 +83,62 @@ def test_every_ending_has_a_reason_and_the_next_call_works(body, reason):
         assert "def f():" not in [frame.source for frame in caught.value.frames]
         assert bool(caught.value.frames) == (reason != "died")
         assert worker.call(abs, -3, seconds=5) == 3
+
+
+NODE_PROGRAM = """
+const [folder, packages, program] = JSON.parse(require("fs").readFileSync(0, "utf8"));
+import(require("url").pathToFileURL(`${folder}/pyodide.mjs`)).then(async ({ loadPyodide }) => {
+    const pyodide = await loadPyodide();
+    for (const [name, root] of Object.entries(packages)) {
+        pyodide.mountNodeFS(`/site-packages/${name}`, root);
+    }
+    pyodide.runPython(program);
+});
+"""
+PYODIDE_PROGRAM = """
+import json, sys
+sys.path.append("/site-packages")
+import js, pyodide_js
+from gametree.runners import Stopped, run
+
+def ending(body, seconds):
+    names = {"__name__": "__main__"}
+    exec("import gametree as gt, itertools, os, sys, time\\ndef f():\\n " + body, names)
+    try:
+        return run(names["f"], seconds=seconds, megabytes=150)
+    except Stopped as stopped:
+        return stopped.reason
+    except KeyboardInterrupt:
+        return "interrupt"
+
+pyodide_js.setInterruptBuffer(buffer := js.Int32Array.new(1))
+js.buffer = buffer
+found = [ending(b.replace("\\n", "\\n "), 0.02 if r == "time" else 600) for b, r in ENDINGS]
+print(json.dumps(found))
+"""
+NESTED = "import gametree.runners as r\nr.run(abs, -1, seconds=5)\nwhile True: pass"
+PYODIDE_ENDINGS = [
+    ("return sys.monitoring.get_events(4)", 0),  # a task that is within its limits is not polled
+    (NESTED, "time"),
+    ("sorted('a', key=lambda _: f())", "error"),
+    ("class C:\n def __call__(self): self()\nC()()", "error"),
+    ("class C:\n def __repr__(self): return repr([self])\nrepr(C())", "error"),
+    ("g = __import__('functools').cache(lambda n: n and g(n - 1))\nreturn g(90)", 0),
+    ("__import__('js').buffer[0] = 2\nwhile True:\n try: pass\n except: pass", "interrupt"),
+]
+
+
+def test_every_ending_has_the_same_reason_in_pyodide(needs):
+    """There, polling waits for an alarm."""
+    needs(shutil.which("node") and PYODIDE.is_dir(), "Pyodide with node")
+    endings = ENDINGS + PYODIDE_ENDINGS
+    packages = {m.__name__: str(Path(m.__file__).parent) for m in (gt, cloudpickle)}
+    given = json.dumps([str(PYODIDE), packages, f"ENDINGS = {endings!r}{PYODIDE_PROGRAM}"])
+    done = subprocess.run(
+        ["node", "-e", NODE_PROGRAM], input=given, capture_output=True, text=True, timeout=300
+    )
+    assert done.returncode == 0, done.stderr[-2000:]
+    assert list(zip(dict(endings), json.loads(done.stdout), strict=True)) == endings
 
 
 def test_a_stop_is_reported_as_things_stood_then():
