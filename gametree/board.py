@@ -72,6 +72,9 @@ class Board:
         XX-/OO-/---
     """
 
+    # Slots keep a copy as fast as the original. `__dict__` lets anyone add attributes.
+    __slots__ = ("__dict__", "__weakref__", "_history", "snapshot")
+
     def __init__(self, position: Position) -> None:
         # The top of the stack. The recorder reads it directly, because a property is slower.
         self.snapshot = Snapshot(require_position(position))
@@ -241,14 +244,16 @@ class Board:
             ---/---/---
         """
         duplicate = object.__new__(type(self))
-        duplicate.__dict__.update(self.__dict__, _history=self._history.copy())
+        duplicate.snapshot, duplicate._history = self.snapshot, self._history.copy()
+        if self.__dict__:
+            duplicate.__dict__.update(self.__dict__)
         return duplicate
 
     def _line_game(self) -> Any:
         """Return the position, or raise AttributeError if it has no grid and lines."""
-        if not hasattr(self.position, "connect"):
+        if not hasattr(position := self.snapshot.position, "connect"):
             raise AttributeError("Only TicTacToe and ConnectN boards have `grid` and `connect`.")
-        return self.position
+        return position
 
     def __copy__(self) -> Self:
         return self.copy()

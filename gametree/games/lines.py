@@ -24,7 +24,7 @@ class BoardShape:
 
     def __init__(self, rows: int, columns: int, connect: int, gravity: bool) -> None:
         self.key = (rows, columns, connect, gravity)
-        self.rows, self.columns, self.connect = rows, columns, connect
+        self.rows, self.columns, self.connect, self.gravity = self.key
         cells = [(row, column) for row in range(rows) for column in range(columns)]
         self.bits = {(r, c): 1 << c * (rows + 1) + rows - 1 - r for r, c in cells}
         self.lines: dict[int, tuple[Cell, Cell]] = {}
@@ -48,9 +48,26 @@ class BoardShape:
         self.max_known = REMEMBERED_POSITIONS if len(cells) <= REMEMBERED_CELLS else 0
         self.known: dict[tuple[type, int, int, str], Any] = {}
         self.moves = lru_cache(maxsize=1024)(self._moves)
+        # Searches use these as keys. There is room for all 5,478 boards of tic-tac-toe.
+        self.grid = lru_cache(maxsize=8192)(self._grid)
+        self.text = lru_cache(maxsize=8192)(self._text)
 
     def _moves(self, taken: int) -> tuple[Move, ...]:
         return tuple([move for move, bit in self.last_cells if not taken & bit])
+
+    def _grid(self, x: int, o: int) -> tuple[str, ...]:
+        marks = "".join([X if x & b else O if o & b else EMPTY for b in self.bits.values()])
+        return tuple([marks[at : at + self.columns] for at in range(0, len(marks), self.columns)])
+
+    def _text(self, x: int, o: int, player: str) -> str:
+        words = ["/".join(self._grid(x, o))]
+        if self.rows == 1:
+            words.append("rows=1")
+        if self.connect != _default_connect(self.rows, self.columns, self.gravity):
+            words.append(f"connect={self.connect}")
+        if player != (O if x.bit_count() > o.bit_count() else X):
+            words.append(f"player={player}")
+        return " ".join(words)
 
 
 _shape = lru_cache(maxsize=16)(BoardShape)
@@ -152,9 +169,7 @@ class LineGame(Game):
     @property
     def grid(self) -> tuple[str, ...]:
         """The rows as strings of X, O and -, top row first."""
-        x, o, width = self._x, self._o, self._shape.columns
-        marks = "".join([X if x & b else O if o & b else EMPTY for b in self._shape.bits.values()])
-        return tuple([marks[start : start + width] for start in range(0, len(marks), width)])
+        return self._shape.grid(self._x, self._o)
 
     def legal_moves(self) -> tuple[Move, ...]:
         return self._moves
@@ -228,14 +243,7 @@ class LineGame(Game):
 
     def __str__(self) -> str:
         """Return the rows, followed by any settings that `parse` cannot infer from them."""
-        words = ["/".join(self.grid)]
-        if self.rows == 1:
-            words.append("rows=1")
-        if self.connect != _default_connect(self.rows, self.columns, self.gravity):
-            words.append(f"connect={self.connect}")
-        if self._player != (O if self._x.bit_count() > self._o.bit_count() else X):
-            words.append(f"player={self._player}")
-        return " ".join(words)
+        return self._shape.text(self._x, self._o, self._player)
 
 
 class TicTacToe(LineGame):

@@ -29,7 +29,7 @@ _CONFUSED = (
     {"grid", "position", "player"},
 )  # fmt: skip
 _ON_BOARDS = ("legal_moves", "try_move", "is_over", "grid", "score", "copy", "position")
-_BOARD_WORDS = [word for word in dir(Board) if word[0] != "_"]
+_BOARD_WORDS = [word for word in dir(Board) if word[0] != "_" and word != "snapshot"]
 
 
 class Scope:

@@ -83,9 +83,6 @@ class GraphGame(Game):
             f"The finished games score {', '.join(scores)}."
         )
 
-    def __hash__(self) -> int:
-        return hash((self.node, self._player, self.path))
-
     def __reduce__(self) -> tuple[Any, ...]:
         return GraphGame, (self.graph, self._player, self.node, self.path)
 

@@ -77,12 +77,7 @@ class Clock:
 
 def against_the_clock(function: Callable[..., Any], board: Board, player: str, time: int) -> Any:
     """Call the search with `time` on the clock, and return the fields of a `Timed`."""
-    clock, position, before, move = (
-        Clock(time, len(board.legal_moves())),
-        board.position,
-        vars(board.copy()),
-        None,
-    )
+    clock, position, move = Clock(time, len(board.legal_moves())), board.position, None
     given: list[Any] = []
     with ExitStack() as undo, suppress(_Overrun):
         if isinstance(position, RulesPosition):
@@ -96,7 +91,7 @@ def against_the_clock(function: Callable[..., Any], board: Board, player: str, t
             replace(undo, RulesPosition, "state", property(state))
         move = plain(function(board, player, clock.lopsided, clock.out_of_time))
     if clock.overran:
-        vars(board).update(before)
+        Board.__init__(board, position)  # put it back, since we stopped the search
     changed = isinstance(position, RulesPosition) and any(freeze(s) != position.key for s in given)
     has_time = clock.now < time
     depths = _depths(position, clock.scored)

@@ -96,13 +96,13 @@ def searches(
     found = []
     board.__class__ = _WatchedBoard
     for turn in _turns(calls, board):
-        before, asked, stop = vars(board.copy()), simulations + turn, ""
+        before, asked, stop = board.position, simulations + turn, ""
         LongTree.ended, LongTree.most, _WatchedBoard.finished = {}, MOST_GAMES * asked, 0
         try:
             move = plain(function(board, player, asked))
         except TooManyGames:
             move, stop = None, TOO_MANY
-            vars(board).update(before)
+            Board.__init__(board, before)  # put it back, since we stopped the search
         except Exception as error:
             if not 0 < 3 * len(LongTree.ended) < asked <= _WatchedBoard.finished:
                 raise
