@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -19,6 +19,7 @@ from gametree.checking.exercises.catalogue import STOCK, find, stock_named
 from gametree.checking.exercises.exercise import Exercise
 from gametree.checking.exercises.graph_games import GraphGame
 from gametree.checking.report import messages
+from gametree.checking.report.progress import Progress, notebook_display
 from gametree.checking.report.verdict import Verdict
 from gametree.checking.running import tasks
 from gametree.checking.running.remote import RemoteFunction
@@ -78,12 +79,11 @@ class CheckFailed(AssertionError):
 
     def _render_traceback_(self) -> list[str]:
         """IPython shows this in place of a traceback. In a notebook, the panel goes above it."""
-        ipython = sys.modules["IPython"]
-        if not hasattr(ipython.get_ipython(), "kernel"):
+        if not (notebook := notebook_display()):
             return [f"CheckFailed: {self}"]
         if not self._displayed:  # ipykernel asks twice
             self._displayed = True
-            ipython.display.display(self.verdict)
+            notebook.display(self.verdict)
         return [f"CheckFailed: {self.verdict.summary}"]
 
 
@@ -147,7 +147,9 @@ def check(
     name = own_name if own_name in names or not names else names[0]
     name = f"gt.{own_name}" if on_trial else name if name.isidentifier() else exercise.name
     function = _our_mcts_move if function is mcts else function
-    verdict = judge(function, exercise, allow_reference=on_trial, name=name)
+    with closing(Progress(name, caller.f_code.co_filename)) as progress:
+        progress.show("starting.")
+        verdict = judge(function, exercise, allow_reference=on_trial, name=name, progress=progress)
     if not verdict.passed:
         raise CheckFailed(verdict)
     if on_trial:
@@ -164,19 +166,20 @@ def judge(
     allow_reference: bool = False,
     diagnose: bool = True,
     name: str = "",
+    progress: Progress | None = None,
 ) -> Verdict:
     """The verdict on `function`, or on the bytes that `runners.pack` made of it.
 
-    Nothing that the function does makes this raise, and nothing is displayed. The bytes are
-    unpacked only in `worker`, a `new_runner(plain=True)` that may serve many checks. Without
-    `diagnose`, no line is looked for. An unknown or faulty exercise raises ValueError.
+    Nothing that the function does makes this raise, and only `progress` displays anything. The
+    bytes are unpacked only in `worker`, a `new_runner(plain=True)` that may serve many checks.
+    Without `diagnose`, no line is looked for. An unknown or faulty exercise raises ValueError.
     """
     exercise = find(exercise)
-    name = name or exercise.name
+    name, progress = name or exercise.name, progress or Progress()
     if worker is None:
         with new_runner(plain=True) as own:
             options = {"allow_reference": allow_reference, "diagnose": diagnose}
-            return judge(function, exercise, worker=own, name=name, **options)
+            return judge(function, exercise, worker=own, name=name, progress=progress, **options)
     with collector_paused():
         worker.start(tasks.__name__)
         first = exercise.batches[0].cases[0]  # the boards are laid out while the worker starts
@@ -194,13 +197,15 @@ def judge(
             return messages.unsendable(exercise, name, error)
         emptied = _without_old_entries(as_it_stands)
         check = Check(as_it_stands.with_function(emptied or packed))
-        if evidence := check.first_fault():
+        if evidence := check.first_fault(progress=progress):
+            progress.show("it is not right yet. Looking for the cause.")
             narrow_down(evidence, check.batch)
             if diagnose:
                 evidence.location = locate(evidence)
             verdict = messages.failure(evidence, name)
             worker.close()  # whatever the function and its edits left behind goes with it
             return verdict
+        progress.show("preparing the report.")
         notes = list(remarks(check.remote, check.passes, check.work))
         if emptied and (stale := _stale_fault(as_it_stands, check)):
             if not _mixes_games(check.remote):

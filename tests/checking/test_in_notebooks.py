@@ -4,6 +4,7 @@ from pathlib import Path
 import corpus
 import nbformat
 from lab import serious_findings
+from lite import PANEL
 from nbclient import NotebookClient
 from playwright.sync_api import expect
 
@@ -44,3 +45,43 @@ def test_the_panel_in_jupyterlab(lab):
     assert panel.locator("img").evaluate_all("all => all.map(i => i.naturalWidth > 0)") == [True]
     assert panel.evaluate("panel => panel.scrollWidth <= panel.clientWidth")
     assert serious_findings(page, ".gt-verdict") == []
+
+
+WAITING = """
+import os, time
+import gametree as gt
+from gametree.runners import limits
+limits.BOARD_SECONDS = 600
+heaps = gt.Exercise("heap", lambda board: 1, [gt.games.Nim([n]) for n in (1, 2, 3)])
+def heap(board):
+    time.sleep(0.3)  # so that the line is written again
+    while len(board.legal_moves()) == 2 and not os.path.exists("go on"):
+        time.sleep(0.05)
+    return 1
+"""
+
+
+def test_progress_is_shown_and_is_gone_after_an_interrupt_or_a_pass(lab):
+    call = "gt.check(heap, heaps)"
+    page = lab.write(WAITING, f"{call}  # alone", f"print('mine')\n{call}")
+    line = page.get_by_text("Checking heap: 1 of 3 boards done.")
+
+    def outputs(cell):
+        page.wait_for_function(f"{PANEL}.sessionContext.session.kernel.status === 'idle'")
+        return page.evaluate(f"{PANEL}.content.model.toJSON().cells[{cell}].outputs")
+
+    def run(cell):
+        page.evaluate(f"({PANEL}).content.activeCellIndex = {cell}")
+        page.evaluate("void window.jupyterapp.commands.execute('notebook:run-cell')")
+        expect(line).to_be_visible()
+
+    lab.command(page, "notebook:run-cell")
+    run(1)
+    lab.command(page, "notebook:interrupt-kernel")
+    expect(line).to_have_count(0)
+    assert [output.get("ename") for output in outputs(1)] == ["KeyboardInterrupt"]
+    run(2)
+    (lab.folder / "go on").touch()
+    expect(page.locator(".gt-verdict")).to_contain_text("heap passes.")
+    mine, emptied, _ = outputs(2)
+    assert (mine["text"], emptied["data"]) == ("mine\n", {"text/plain": ""})

@@ -27,6 +27,11 @@ pytest.importorskip("jupyterlite_pyodide_kernel", reason="it comes with the extr
 
 SECOND = "02-optimal-play-exercises.ipynb"
 
+# It looks ten times a second, so it would miss lines that came only at the end of the check.
+WATCH_FOR_PROGRESS = """void setInterval(() => {
+    const text = document.body.textContent;
+    window.sawProgress ||= /optimal_play: [0-9,]+ of 6,754 boards done/.test(text);
+}, 100)"""
 STEPS = """
 position = ConnectN.parse("-X-/OXX/XOO")
 def hasty(board, player): return board.legal_moves()[0]
@@ -234,7 +239,9 @@ def test_a_student_does_lessons_1_and_2_and_hands_in(browser, site, tmp_path):
         )
         cached = "import functools\n@functools.cache\ndef again(n): return again(n + 1)\n"
         assert "CheckFailed" in check(cached + "def optimal_play(board, player): again(0)")
-        assert "CheckFailed" not in check(right)
+        page.evaluate(WATCH_FOR_PROGRESS)
+        assert "CheckFailed" not in (passed := check(right))
+        assert page.evaluate("window.sawProgress") and "Checking" not in passed
         student.run("gt.step_through(position, optimal_play)", STEPS)
         expect(student.output.locator(".gt-widget")).to_contain_text("best_value = max(")
         expect(student.output).to_contain_text("hasty")

@@ -6,6 +6,7 @@ from gametree.checking.diagnosis import turns, work
 from gametree.checking.diagnosis.evidence import Evidence
 from gametree.checking.exercises.boards import SQUARE, Endless, level
 from gametree.checking.exercises.cases import Batch, is_open, some, thinned
+from gametree.checking.report.progress import Progress
 from gametree.checking.running.remote import RemoteFunction, Run
 from gametree.runners import Stopped, limits
 
@@ -25,7 +26,9 @@ class Check:
         self.batch: list[Run] = []  # the runs of one copy, up to the faulty one
         self.printed = ""
 
-    def first_fault(self, whole: float = 0, sample: float = 0) -> Evidence | None:
+    def first_fault(
+        self, whole: float = 0, sample: float = 0, progress: Progress | None = None
+    ) -> Evidence | None:
         """Return evidence of the first fault, or None.
 
         If all boards would count as more than `whole` seconds, try a sample of `sample` seconds.
@@ -35,7 +38,8 @@ class Check:
             return hang
         if remote.pace * sum(batch.size for batch in batches) > (whole or limits.WHOLE_SECONDS):
             batches = thinned(batches, (sample or limits.SAMPLE_SECONDS) / remote.pace)
-        for number, batch in enumerate(batches):
+        in_turn = progress.through(batches, self.exercise.noun) if progress else batches
+        for number, batch in enumerate(in_turn):
             if batch.size > LARGE_BATCH and self.exercise.work_cases and not is_judged:
                 is_judged = True
                 if waste := self._wasted_work():  # a wrong value matters more, if there is one
