@@ -1,37 +1,61 @@
-"""The site's size, and a check's time in Chromium against CPython's, in one run.
+"""The site's size, and the processor time of each exercise's check in Chromium.
 
 It needs the extras [site] and [test], and a Pyodide from tests/local_pyodide.py.
 """
 
+import argparse
 import gzip
 import sys
+import time
+from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import psutil
 from measure import report
 
 from gametree.course.site.builder import build_site
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import corpus
+import corpus_chance
+import corpus_limited
 import lab
 import lite
 
-TIMED = """
-import time
-import gametree as gt
-began = time.perf_counter()
-try:
-    gt.check(optimal_play)
-except gt.CheckFailed:
-    pass
-print(seconds := time.perf_counter() - began)
-"""
-ANSWERS = {"right": corpus.LOOP, "wrong": corpus.LOOP.but("min(", "max(")}
-NAMES = "from math import inf\nfrom gametree import O, X, other\n"
+TARGET_SECONDS = 5
+RIGHT = [*corpus.RIGHT, *corpus_chance.RIGHT, *corpus_limited.RIGHT]
+WRONG = corpus.LOOP.but("min(", "max(", style="wrong")
+
+
+def thread_times() -> Counter[int]:
+    """The processor time of each of the browser's threads. The busiest one runs Python."""
+    times = Counter[int]()
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            times.update({t.id: t.user_time + t.system_time for t in process.threads()})
+    return times
+
+
+def time_check(student: lite.Student, answer: corpus.Solution) -> None:
+    student.run_number(0, "%reset -f")
+    student.run_number(0, corpus.PRELUDE + answer.source)
+    before, began = thread_times(), time.perf_counter()
+    outputs = student.run_number(0, f"gt.check({answer.exercise})")
+    waited, used = time.perf_counter() - began, max((thread_times() - before).values())
+    assert (" passes." in str(outputs)) == (answer is not WRONG), answer
+    figure = f"{used:.1f} s ({waited:.1f} s by the clock)"
+    report(str(answer), figure, f"{TARGET_SECONDS} s", used <= TARGET_SECONDS)
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--all", action="store_true", help="every style, not one for each exercise")
+    answers = [answer for answer in RIGHT if "numpy" not in answer.source]
+    if not parser.parse_args().all:
+        exercises = dict.fromkeys(answer.exercise for answer in answers)
+        answers = [next(a for a in answers if a.exercise == exercise) for exercise in exercises]
     with TemporaryDirectory() as root, lab.chromium() as browser:
         out = Path(root, "site")
         build_site([], out, solutions=False, local_pyodide=lite.PYODIDE)
@@ -42,11 +66,9 @@ def main() -> None:
         report("site with Pyodide", f"{sum(map(len, files.values())) / 1e6:.0f} MB")
         with lite.visit(browser, root, "site") as student:
             student.wait_for("00-start-here.ipynb")
-            for name, answer in [*ANSWERS.items()] * 2:  # the second time, imports are done
-                exec(TIMED, names := answer.names())
-                outputs = student.run("import", NAMES + answer.source + TIMED)
-                there, here = float("".join(outputs[0]["text"])), names["seconds"]
-                report(f"{name} answer: {there:.1f} s against {here:.1f} s", f"{there / here:.1f}x")
+            lab.command(student.page, "notebook:change-cell-to-code")
+            for answer in [*answers, WRONG]:  # the first check also imports the checker
+                time_check(student, answer)
 
 
 if __name__ == "__main__":
