@@ -254,7 +254,7 @@ def test_a_game_with_dice_has_decimals_in_every_sentence():
 def test_a_question_lists_the_values_that_the_picture_has_no_room_for():
     stepper = gt.step_through(ConnectN.from_moves("3324", base=0), depth=2, predict=True)
     stepper.step_over()
-    assert "Its children have 1, 0, 1, 1, 1, 1 and 1. Which" in stepper.sentence
+    assert "Its children are worth 1, 0, 1, 1, 1, 1 and 1. Which" in stepper.sentence
     pig = gt.step_through(gt.games.Pig.parse("2 3 pot=2 goal=12"), depth=4, predict=True)
     assert {"roll", "hold"} <= {*texts(frame(pig, -2))}  # wide values leave room for both
 

@@ -50,7 +50,7 @@ def question(timeline: Timeline, time: int, is_folded: bool) -> str:
             (f"{probability(odds[c.move])}: " if odds else "") + value_text(c)
             for c in node.children
         ]
-        done += f". Its children have {'; '.join(values) if odds else listed(values)}"
+        done += f". Its children are worth {'; '.join(values) if odds else listed(values)}"
     return f"{done}. Which value is backed up{whose}?"
 
 
