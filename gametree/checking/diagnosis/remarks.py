@@ -15,7 +15,7 @@ from gametree.games import ConnectN, TextbookTree, TicTacToe
 from gametree.position import sign
 from gametree.runners import limits
 from gametree.runners.values import shown
-from gametree.wording import count, one_line
+from gametree.wording import count, one_line, percent
 
 LESSON_TREE = TextbookTree("A[B[5, 7], C[4, 9, 1], D[8, 6]]")
 
@@ -32,17 +32,17 @@ def remarks(remote: RemoteFunction, passes: Sequence[Run], work: Sequence[Run]) 
     ]
     for run in remote.ask([case for case in start_cases if case.size < 100_000], watch=True):
         plain = answers.nodes(run.position) - 1
+        where = (
+            f"the empty board of {game_name(run.position)}"
+            if run.position in SQUARE
+            else one_line(run.position)
+        )
         if run.log.too_large:
-            yield f"From {one_line(run.position)} it tried more than {WATCHED_NODES:,} moves."
+            yield f"From {where} it tried more than {WATCHED_NODES:,} moves."
         elif 0 < run.moves < plain and not run.stop and not run.log.problem:
-            where = (
-                f"the empty board of {game_name(run.position)}"
-                if run.position in SQUARE
-                else one_line(run.position)
-            )
             yield (
                 f"From {where} it tried {count(run.moves, 'move')}, where plain minimax tries "
-                f"{plain:,}: {1 - run.moves / plain:.0%} of the work saved."
+                f"{plain:,}: {percent(1 - run.moves / plain)} of the work saved."
             )
     if work and not any(run.moves for run in work):
         yield "It plays no moves on the board that it is given, so its work could not be counted."
