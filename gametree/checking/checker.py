@@ -148,7 +148,7 @@ def check(
     name = f"gt.{own_name}" if on_trial else name if name.isidentifier() else exercise.name
     function = _our_mcts_move if function is mcts else function
     with closing(Progress(name, caller.f_code.co_filename)) as progress:
-        progress.show("starting.")
+        progress.show("trying the first boards.")
         verdict = judge(function, exercise, allow_reference=on_trial, name=name, progress=progress)
     if not verdict.passed:
         raise CheckFailed(verdict)

@@ -207,3 +207,8 @@ def set_class(control: Any, name: str, is_on: bool) -> None:
         control.add_class(name)
     else:
         control.remove_class(name)
+
+
+def set_shown(control: Any, is_shown: object) -> None:
+    """Show or hide `control`. Setting its display to None would not do: Pyodide drops a None."""
+    control.layout.display = "flex" if is_shown else "none"

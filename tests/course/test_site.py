@@ -246,6 +246,10 @@ def test_a_student_does_lessons_1_and_2_and_hands_in(browser, site, tmp_path):
         expect(student.output.locator(".gt-widget")).to_contain_text("best_value = max(")
         expect(student.output).to_contain_text("hasty")
 
+        student.run("gt.step_through(position, optimal_play)", "gt.play(gt.games.Nim([2]))")
+        student.output.get_by_role("button", name="Play A-1").click()
+        expect(student.output.get_by_role("button", name="Go to that move")).to_be_visible()
+
         student.wait_until_saved()
         page.get_by_role("menuitem", name="File").click()
         with page.expect_download() as download:
@@ -342,6 +346,12 @@ def test_corrections_arrive_and_no_work_is_lost(browser, publish, tmp_path):
         assert student.files() == expected
         student.notice.get_by_text("OK", exact=True).click()
         page.locator(".jp-DirListing-item", has_text="version 2").click()
+        page.keyboard.press("F2")
+        page.keyboard.type("00-start-here\n")
+        expect(dialog := page.locator(".jp-Dialog")).to_contain_text("already exists")
+        dialog.get_by_role("button", name="Cancel").click()
+        assert student.files() == expected
+        page.locator(".jp-DirListing-item", has_text="version 2").click()
         page.keyboard.press("Delete")
         page.locator(".jp-Dialog .jp-mod-accept").click()
         expect(page.locator(".jp-DirListing-item", has_text="version 2")).to_have_count(0)
@@ -393,3 +403,9 @@ def save_in_two_tabs(student, other):
         tab.save()
     both = {FIRST: "é = 101235", "00-start-here (second copy).ipynb": "é = 101245"}
     assert student.files() == before | both and student.notice.count() == 0
+
+    student.type("6")  # and there is no time for an autosave
+    page.locator(".jp-DirListing-item", has_text=FIRST).click(button="right")
+    with page.expect_download() as download:
+        page.get_by_role("menuitem", name="Download", exact=True).click()
+    assert "1012356" in download.value.path().read_text(encoding="utf-8")

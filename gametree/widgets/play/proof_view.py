@@ -13,7 +13,7 @@ from gametree.draw.scene import Line, Placed, Rect, Scene, Text, shorten
 from gametree.engine.analysis import Unsearched
 from gametree.position import CHANCE, Move, Position, sign
 from gametree.widgets.analysis import Analyst, Values, best_first, has_chance, has_result
-from gametree.widgets.base import SceneView, Sentence, button, row, some_of
+from gametree.widgets.base import SceneView, Sentence, button, row, set_shown, some_of
 from gametree.widgets.explorer import Explorer, explore
 from gametree.widgets.front import Target
 from gametree.widgets.jobs import Stopper
@@ -170,7 +170,7 @@ class ProofView(ipywidgets.VBox):  # type: ignore[misc]
         self._up.disabled = len(self._path) == 1
         self._down.disabled = not self._steps[1].legal_moves()
         self._down.description = self._down.tooltip = f"Go down {move_name(position, move)}"
-        self._more.layout.display = None if len(self._order) > self._places else "none"
+        set_shown(self._more, len(self._order) > self._places)
         self._draw(position)
 
     def _draw(self, position: Position) -> None:

@@ -20,7 +20,7 @@ from gametree.monte_carlo import random_outcome
 from gametree.position import CHANCE, Move, O, Position, X, illegal_move
 from gametree.runners.remote_player import NoMove
 from gametree.widgets.analysis import Analyst
-from gametree.widgets.base import Sentence, Widget, button, on_change, row, set_class
+from gametree.widgets.base import Sentence, Widget, button, on_change, row, set_class, set_shown
 from gametree.widgets.explorer import Explorer
 from gametree.widgets.jobs import Background, Job, has_loop, has_threads, run_now
 from gametree.widgets.play.board import ClickableBoard
@@ -241,7 +241,7 @@ class PlayWidget(Widget):
         self._sentence.say(self._record.describe())
         self._stage.add_class("gt-why").children = [self._tree]
         _rename(self._why, "Back to the board")
-        self._show_values.layout.display = "none"  # the tree has its own
+        set_shown(self._show_values, False)  # the tree has its own
 
     def _chooser(self, player: str, chosen: Player) -> Any:
         chooser = ipywidgets.Dropdown(
@@ -426,12 +426,12 @@ class PlayWidget(Widget):
         set_class(self, "gt-busy", bool(busy))
         self._sentence.say(busy or record.describe())
         _rename(self._why, "Why?")
-        self._show_values.layout.display = None
+        set_shown(self._show_values, True)
         _rename(self._go_on, "Pause" if self._is_playing else f"Let {side(position)} move")
-        self._go_on.layout.display = None if self._is_playing or self._awaits_computer() else "none"
+        set_shown(self._go_on, self._is_playing or self._awaits_computer())
         # "That move" is the one that the sentence names, which it does at the end of the game.
         is_named = record.review and record.review.names_move and record.at == len(record.moves)
-        self._to_named_move.layout.display = None if is_named else "none"
+        set_shown(self._to_named_move, is_named)
 
 
 def _rename(control: Any, name: str) -> None:

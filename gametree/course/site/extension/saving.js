@@ -6,6 +6,14 @@ import { inTurn, pathBeside, textOf } from "./copies.js";
 import { named, notice } from "./notice.js";
 
 export function guardSaves(app, drive, opener) {
+  // JupyterLite lets a renamed or moved file replace another. JupyterLab asks first if it gets a 409.
+  const rename = drive.rename.bind(drive);
+  drive.rename = async (path, newPath) => {
+    if (newPath !== path && (await (await drive.storage).getItem(newPath))) {
+      throw Object.assign(new Error(`${newPath} already exists.`), { response: { status: 409 } });
+    }
+    return rename(path, newPath);
+  };
   const guarded = new WeakSet();
   opener.opened.connect(async (_, { context }) => {
     if (guarded.has(context)) return;
@@ -20,6 +28,11 @@ function guard(context, drive) {
   const [save, revert] = [context.save.bind(context), context.revert.bind(context)];
   const shownText = () => textOf(format === "json" ? context.model.toJSON() : context.model.toString());
   let savedText = shownText(); // as this tab last loaded or saved it
+
+  // The file list's menu downloads and duplicates the stored file, which must have the latest typing.
+  const saveFirst = () => context.model.dirty && context.save();
+  addEventListener("contextmenu", saveFirst, true);
+  context.disposed.connect(() => removeEventListener("contextmenu", saveFirst, true));
 
   context.revert = async () => {
     await revert();
