@@ -35,7 +35,11 @@ def signature(function):
 
 
 def members(name, kind, wanted=None):
-    for member in wanted or [m for m in dir(kind) if not m.startswith("_")]:
+    public = [m for m in dir(kind) if not m.startswith("_")]
+    slots = (
+        gt.Board.__slots__ if kind is gt.Board else ()
+    )  # its state, which the manual never names
+    for member in wanted or [m for m in public if m not in slots]:
         value = getattr(kind, member)
         yield f"{name}.{member}{signature(value) if inspect.isroutine(value) else ''}"
 

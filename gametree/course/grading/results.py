@@ -4,7 +4,6 @@ import json
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
 from hashlib import sha256
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -166,5 +165,5 @@ def fingerprint(setting_digest: str, files: list[File]) -> str:
 def setting_digest(setting: Setting, *terms: object) -> str:
     """Return a digest of `terms` and of everything in the setting that can affect a result."""
     given = [File(name, (setting.folder / name).read_bytes()) for name in setting.given]
-    # The 2 is part of the names of saved matches, which would otherwise be played again.
-    return fingerprint(digest(version("gametree"), 2, setting.seconds, terms), given)
+    # The two constants are part of the names of saved matches, which every release must find.
+    return fingerprint(digest("1.0.0", 2, setting.seconds, terms), given)

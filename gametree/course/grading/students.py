@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,9 @@ class Students:
         code = [cell["source"] for cell in scheme.notebook["cells"] if cell["cell_type"] == "code"]
         terms = (code, list(scheme.points.items()), RULES)
         self._tests = fingerprint(digest(terms), setting.teachers_files())
-        self._run = setting_digest(setting, self._tests, setting.title, scheme.handout)
+        # Another release may mark differently, so it grades everyone again.
+        release = version("gametree")
+        self._run = setting_digest(setting, self._tests, setting.title, scheme.handout, release)
         records = {name: r for name, r in folder.records.items() if name != SOLUTIONS}
         files = {
             s.owner: n for s in handed_in for n, r in records.items() if r.is_of(s.owner, s.student)
