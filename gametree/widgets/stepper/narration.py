@@ -88,12 +88,7 @@ def describe_student_step(timeline: Timeline, time: int) -> str:
     if step.kind == "raise":
         said.append(f"This line raises {step.detail}")
     elif step.kind == "call":
-        callee, arguments = step.detail
-        is_open, known = timeline.begins_search(step), [*timeline.given(step).values()]
-        given = ", ".join(
-            timeline.value_text(-1 if is_open or value in known else callee, name, value)
-            for name, value in arguments.items()
-        )
+        callee, given = step.detail[0], ", ".join(timeline.argument_texts(step))
         said.append(f"Call {functions[callee][0]}({given}), and wait for its answer.")
     elif step.kind == "cached":
         said.append(f"The cache returns {timeline.returned(time)}, so the function is not run.")

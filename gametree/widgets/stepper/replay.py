@@ -48,7 +48,7 @@ class FrameState(TreeState):
         self.timeline, self.asks, self.numbered = timeline, asks, numbered
         self.time = time - 1 if asks else time  # a question comes before its step
         active = timeline.answered.get(time) or timeline.nodes[calls[-1].lit if calls else 0]
-        self.active = self.node = active
+        self.active: Node = active
         self._path = {node.index for node in active.path}
         self.calls = calls
         self._calls = [(timeline.nodes[step.node], step) for step in reversed(calls)]
@@ -60,7 +60,7 @@ class FrameState(TreeState):
 
         This chooses what to show of a tree that is too big to draw whole.
         """
-        node = self.node
+        node = self.active
         if tried := [child for child in node.children if self.reached(child)]:
             return node, tried[-1]
         return node.parent or node, node
@@ -253,13 +253,13 @@ class Replay:
     def step_over(self, index: int) -> int:
         """Return the frame at which the highlighted node gets its value.
 
-        If it has its value already, do so for its next sibling, or else for its parent. Never go
-        past a question.
+        If the node has its value already, return the frame at which its next sibling gets one.
+        After the last sibling, that is the parent. Never go past a question.
         """
         if self.asked(index):
             return index + 1
         known = self.state(index)
-        nodes = [n for above in known.node.path[:-1] for n in above.children]
+        nodes = [n for above in known.active.path[:-1] for n in above.children]
         ends = [self.timeline.left[n.index] for n in nodes if not known.finished(n)]
         done = self._frame_at(min([*ends, self.timeline.left[0]]))
         question = self._questions[bisect_right(self._questions, index) :][:1]

@@ -257,6 +257,15 @@ class Timeline:
             n: value for n, value in step.arguments.items() if value in first.arguments.values()
         }
 
+    def argument_texts(self, call: Step) -> list[str]:
+        """Return the text of each argument that `call` passes, or "?" if it reveals an answer."""
+        callee, arguments = call.detail
+        is_open, known = self.begins_search(call), [*self.given(call).values()]
+        return [
+            self.value_text(-1 if is_open or value in known else callee, name, value)
+            for name, value in arguments.items()
+        ]
+
     def variable_texts(self, step: Step, names: Any, time: int = -1) -> dict[str, str]:
         """Return the text of each variable in `names`, except for boards and functions.
 
